@@ -1,0 +1,1 @@
+include grader/native.mk

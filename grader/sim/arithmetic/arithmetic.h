@@ -1,0 +1,31 @@
+// Instructions that only turn registers into registers. They know nothing of warps or memory.
+//
+// A row is one register's 32 lanes, 64 bits each; a predicate is 0 or 1. An instruction reads
+// only the low bits that its type names. It writes all 64, sign-extended for a signed type.
+#ifndef SIM_ARITHMETIC_H
+#define SIM_ARITHMETIC_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { LANES = 32, ARITHMETIC_MAX_SOURCES = 5, ARITHMETIC_MAX_RESULTS = 2 };
+
+// No result overlaps a source. Idle lanes are computed too, on garbage, so nothing may trap.
+typedef struct {
+    uint64_t *result[ARITHMETIC_MAX_RESULTS];        // the second is q of `p|q`, or the carry out
+    const uint64_t *source[ARITHMETIC_MAX_SOURCES];  // the carry in follows the written ones
+} Rows;
+
+typedef struct Arithmetic Arithmetic;
+struct Arithmetic {
+    void (*compute)(const Arithmetic *, const Rows *);
+    uint8_t sources;  // as written in the PTX
+    bool reads_carry, writes_carry;
+    // 32 or 64 where that source is a float of that width, so that a literal can be converted.
+    uint8_t float_bits[ARITHMETIC_MAX_SOURCES];
+};
+
+// Decodes a whole mnemonic, such as "cvt.rn.f32.s32". False if any part of it is unknown.
+bool arithmetic_decode(const char *mnemonic, Arithmetic *decoded);
+
+#endif
