@@ -1,0 +1,1 @@
+"""A student's folder: what `init` makes and the other commands keep up to date."""

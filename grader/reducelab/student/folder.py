@@ -1,0 +1,121 @@
+"""Find the student's folder, and read and record progress in it.
+
+    DIR/labs/03-sequential/lab03.cu     the student's work, beside its lesson
+    DIR/docs/                           the primer and the other pages that lessons link to
+    DIR/.reducelab/folder.json          which labs were handed out
+    DIR/.reducelab/progress/NAME.json   one file a lab, so two commands rarely write the same one
+"""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from reducelab.student.storage import FolderError, load_record, save_record
+
+STATE_DIRECTORY = ".reducelab"
+MANIFEST = Path(STATE_DIRECTORY, "folder.json")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one whole check of the student's own file went."""
+
+    passed: bool
+    score: float
+    max_score: float
+    # Finding kinds, race patterns and failed rule names, the most pressing first.
+    causes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Progress:
+    last: Outcome | None = None
+    ever_passed: bool = False
+    hints_seen: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class StudentFolder:
+    root: Path
+    labs: tuple[str, ...]  # full names such as "03-sequential", in course order
+    solutions_allowed: bool = True
+
+    @property
+    def course_file(self) -> Path | None:
+        """The public part of the course file that `init --course` was given."""
+        path = self.root / STATE_DIRECTORY / "course.toml"
+        return path if path.is_file() else None
+
+    def lab_directory(self, lab: str) -> Path:
+        return self.root / "labs" / lab
+
+    def lab_file(self, lab: str) -> Path:
+        return self.lab_directory(lab) / f"lab{lab.partition('-')[0]}.cu"
+
+    def lesson(self, lab: str) -> Path:
+        return self.lab_directory(lab) / "README.md"
+
+    def next_unpassed(self) -> str | None:
+        return next((lab for lab in self.labs if not self.progress(lab).ever_passed), None)
+
+    def current_lab(self) -> str:
+        """The lab whose directory the student is in, else the first not passed, else the last."""
+        here = Path.cwd().resolve()
+        for lab in self.labs:
+            if here.is_relative_to(self.lab_directory(lab)):
+                return lab
+        return self.next_unpassed() or self.labs[-1]
+
+    def progress(self, lab: str) -> Progress:
+        path = self._progress_file(lab)
+        if not path.exists():
+            return Progress()
+        remedy = f"Delete it and check lab {lab} again; your code is not affected."
+        fields = load_record(path, remedy)
+        try:
+            last = fields["last"] and Outcome(**fields["last"])
+            last = last and replace(last, causes=tuple(last.causes))
+            return Progress(last, bool(fields["ever_passed"]), tuple(fields["hints_seen"]))
+        except (KeyError, TypeError) as error:
+            raise FolderError(f"{path} is damaged. {remedy}") from error
+
+    def save_progress(self, lab: str, progress: Progress) -> None:
+        save_record(self._progress_file(lab), asdict(progress))
+
+    def record(self, lab: str, outcome: Outcome) -> None:
+        """Remember a check of `lab_file(lab)` on all its cases: not one of --file or --n."""
+        before = self.progress(lab)
+        ever_passed = before.ever_passed or outcome.passed
+        self.save_progress(lab, replace(before, last=outcome, ever_passed=ever_passed))
+
+    def save(self) -> None:
+        fields = {"labs": self.labs, "solutions_allowed": self.solutions_allowed}
+        save_record(self.root / MANIFEST, fields)
+
+    def _progress_file(self, lab: str) -> Path:
+        return self.root / STATE_DIRECTORY / "progress" / f"{lab}.json"
+
+
+def load_folder(root: Path) -> StudentFolder:
+    remedy = "Delete it and run `reducelab init` on this folder again; your work is kept."
+    fields = load_record(root / MANIFEST, remedy)
+    labs = fields.get("labs")
+    if not (isinstance(labs, list) and labs and all(isinstance(lab, str) for lab in labs)):
+        raise FolderError(f"{root / MANIFEST} is damaged. {remedy}")
+    return StudentFolder(root.resolve(), tuple(labs), bool(fields.get("solutions_allowed")))
+
+
+def find_folder(start: Path | None = None) -> StudentFolder | None:
+    """The student's folder that holds `start`, by default the working directory."""
+    here = (start or Path.cwd()).resolve()
+    root = next((path for path in (here, *here.parents) if (path / MANIFEST).is_file()), None)
+    return load_folder(root) if root else None
+
+
+def require_folder() -> StudentFolder:
+    folder = find_folder()
+    if folder is None:
+        raise FolderError(
+            "This is not a student's folder. Change into yours, "
+            "or make one with: reducelab init my-labs"
+        )
+    return folder
