@@ -1,0 +1,5 @@
+"""`python -m reducelab`."""
+
+from reducelab.cli import main
+
+main()

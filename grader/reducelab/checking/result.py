@@ -1,0 +1,102 @@
+"""The outcome of a check, and its JSON form. docs/commands.md describes the keys."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Literal
+
+from reducelab import FORMAT
+from reducelab.errors import ExitCode, UsageError
+from reducelab.findings import Finding, Json
+
+Status = Literal["pass", "partial", "fail", "not-measured"]
+PART_NAMES = ("results", "safety", "technique", "bandwidth")
+
+
+@dataclass(frozen=True)
+class Part:
+    status: Status
+    score: float = 0
+    max_score: float = 0
+    summary: str = ""
+
+
+@dataclass(frozen=True)
+class CaseRun:
+    """One size and kind of input on one device. docs/simulator-report.md describes a launch."""
+
+    group: str
+    n: int
+    inputs: str
+    device: str
+    passed: bool
+    expected: str = ""
+    actual: str = ""
+    launches: tuple[Json, ...] = ()
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What a grade depends on, so that it can be defended and repeated."""
+
+    file_sha256: str
+    code_sha256: str | None  # of the compiled code, whatever its names, comments and lines
+    seed: int
+    versions: dict[str, str]
+    device: str
+    guards: dict[str, bool] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    lab: str
+    file: str
+    passed: bool
+    score: float
+    max_score: float
+    parts: dict[str, Part]
+    findings: tuple[Finding, ...]
+    provenance: Provenance
+    groups: dict[str, bool] = field(default_factory=dict)
+    cases: tuple[CaseRun, ...] = ()
+    output: str = ""  # what the student's code printed
+    notes: tuple[str, ...] = ()  # sentences on how the score came about
+    bandwidth: Json | None = None
+    unjudged: Finding | None = None  # why the grader could not judge; the score then means nothing
+
+    @property
+    def exit_code(self) -> ExitCode:
+        if self.unjudged:
+            return ExitCode.COULD_NOT_JUDGE
+        return ExitCode.PASSED if self.passed else ExitCode.FELL_SHORT
+
+    def to_json(self, launches: bool = True) -> Json:
+        """Launches are most of the size, and only pictures and traces need them."""
+        return {
+            "format": FORMAT,
+            **vars(self),
+            "parts": {name: asdict(part) for name, part in self.parts.items()},
+            "findings": [finding.to_json() for finding in self.findings],
+            "provenance": asdict(self.provenance),
+            "cases": [
+                {**vars(case), "launches": list(case.launches) if launches else []}
+                for case in self.cases
+            ],
+            "notes": list(self.notes),
+            "unjudged": self.unjudged.to_json() if self.unjudged else None,
+        }
+
+    @classmethod
+    def from_json(cls, data: Json) -> "CheckResult":
+        fields = dict(data)
+        if fields.pop("format") > FORMAT:
+            raise UsageError("This result was written by a newer reducelab than this one.")
+        fields.update(
+            parts={name: Part(**part) for name, part in data["parts"].items()},
+            findings=tuple(map(Finding.from_json, data["findings"])),
+            provenance=Provenance(**data["provenance"]),
+            cases=tuple(
+                CaseRun(**{**case, "launches": tuple(case["launches"])}) for case in data["cases"]
+            ),
+            notes=tuple(data["notes"]),
+            unjudged=Finding.from_json(data["unjudged"]) if data["unjudged"] else None,
+        )
+        return cls(**fields)

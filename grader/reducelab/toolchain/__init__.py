@@ -1,0 +1,1 @@
+"""Finding nvcc, and turning a source file into a program that the judge can serve."""

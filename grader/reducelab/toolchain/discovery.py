@@ -1,0 +1,80 @@
+"""Finds nvcc and the host compiler. It imports little, since the Makefile runs it bare."""
+
+import functools
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from reducelab.errors import UsageError
+
+OLDEST_CUDA = 12
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    nvcc: Path
+    host_compiler: Path
+
+    @functools.cached_property
+    def root(self) -> Path:
+        """The toolkit's folder, whose headers are not the student's code."""
+        return self.nvcc.parent.parent
+
+    @functools.cached_property
+    def version(self) -> str:
+        """As in 13.0.88."""
+        said = subprocess.run([self.nvcc, "--version"], capture_output=True, text=True, check=False)
+        found = re.search(r"\bV(\d+)\.\d+\.\d+", said.stdout)
+        if not found:
+            raise UsageError(f"{self.nvcc} does not say which version it is.", "reducelab doctor")
+        if int(found[1]) < OLDEST_CUDA:
+            raise UsageError(
+                f"{self.nvcc} is from CUDA {found[1]}, and reducelab needs {OLDEST_CUDA} or later.",
+                "reducelab doctor",
+            )
+        return found[0][1:]
+
+
+def system_nvcc() -> Path | None:
+    """The nvcc that REDUCELAB_NVCC names, or the PATH's, or CUDA_HOME's."""
+    if chosen := os.environ.get("REDUCELAB_NVCC"):
+        return _program(chosen)
+    homes = filter(None, map(os.environ.get, ("CUDA_HOME", "CUDA_PATH")))
+    return next(filter(None, map(_program, ("nvcc", *(f"{home}/bin/nvcc" for home in homes)))), None)
+
+
+def wheel_nvcc() -> Path | None:
+    """The nvcc of NVIDIA's wheels, in this Python's environment."""
+    found = (_program(f"{folder}/nvidia/cu13/bin/nvcc") for folder in sys.path if folder)
+    return next(filter(None, found), None)
+
+
+def find_nvcc() -> Path | None:
+    """A wheel's nvcc comes before the machine's, since someone installed it for reducelab."""
+    if os.environ.get("REDUCELAB_NVCC"):
+        return system_nvcc()
+    return wheel_nvcc() or system_nvcc()
+
+
+def find_host_compiler() -> Path | None:
+    found = shutil.which(os.environ.get("NVCC_CCBIN") or "g++")
+    return Path(found).absolute() if found else None
+
+
+@functools.cache
+def find_toolchain() -> Toolchain:
+    nvcc, host_compiler = find_nvcc(), find_host_compiler()
+    if nvcc is None:
+        raise UsageError("The CUDA compiler, nvcc, was not found.", "reducelab doctor")
+    if host_compiler is None:
+        raise UsageError("nvcc needs the C++ compiler g++, which was not found.", "reducelab doctor")
+    return Toolchain(nvcc, host_compiler)
+
+
+def _program(name: str) -> Path | None:
+    found = shutil.which(name)
+    return Path(found).resolve() if found else None

@@ -1,0 +1,53 @@
+"""Answers find-python's questions about the Python that runs it, from pyproject.toml."""
+
+import re
+import sys
+from importlib import metadata
+from pathlib import Path
+
+GRADER = Path(__file__).resolve().parents[1]
+
+
+def requirements(extras: list[str]) -> list[str]:
+    """The package's dependencies, and those of the named extras."""
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+    project = tomllib.loads((GRADER.parent / "pyproject.toml").read_text("utf-8"))["project"]
+    optional = project["optional-dependencies"]
+    return [*project["dependencies"], *(line for extra in extras for line in optional[extra])]
+
+
+def is_installed(requirement: str) -> bool:
+    if ";" in requirement:  # only tomli has a marker, and requirements() has just imported it
+        return True
+    try:
+        metadata.version(re.split(r"[^\w.-]", requirement)[0])
+    except metadata.PackageNotFoundError:
+        return False
+    return True
+
+
+def has_own_nvcc() -> bool:
+    sys.path.insert(0, str(GRADER))
+    from reducelab.toolchain.discovery import system_nvcc
+
+    return system_nvcc() is not None
+
+
+def main(question: str, *extras: str) -> bool:
+    if question == "--has-nvcc":
+        return has_own_nvcc()
+    wanted = requirements(list(extras))
+    if question == "--list":
+        print("\n".join(wanted))
+        return True
+    if sys.version_info[:2] < (3, 10) or not all(map(is_installed, wanted)):
+        return False
+    print(sys.executable)
+    return True
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main(*sys.argv[1:]) else 1)

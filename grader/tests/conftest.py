@@ -1,0 +1,63 @@
+"""Fixtures for every suite. `make build` comes first: the tests run the built command."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# Tests share one cache, so a file that several of them judge is compiled once.
+os.environ.setdefault("REDUCELAB_CACHE", str(ROOT / "build" / "cache"))
+
+
+@dataclass
+class Finished:
+    returncode: int
+    stdout: str
+    stderr: str
+
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+    @property
+    def kinds(self):
+        """The kinds of the findings in a --json answer."""
+        return {finding["kind"] for finding in self.json["findings"]}
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def reducelab_path():
+    path = ROOT / "build" / "bin" / "reducelab"
+    assert path.exists(), "run `make build` first"
+    return path
+
+
+@pytest.fixture
+def reducelab(reducelab_path, tmp_path):
+    """Runs the command in tmp_path: reducelab("check", "03", cwd=…, env={…}, stdin="y\\n")."""
+
+    def run(*arguments, cwd=tmp_path, env=None, stdin="", timeout=600):
+        done = subprocess.run(
+            [reducelab_path, *map(str, arguments)],
+            cwd=cwd,
+            env={**os.environ, "REDUCELAB_DEBUG": "1", **(env or {})},
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=timeout,
+            check=False,
+        )
+        assert "Traceback (most recent call last)" not in done.stderr, done.stderr
+        return Finished(done.returncode, done.stdout, done.stderr)
+
+    return run
