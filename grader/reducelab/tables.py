@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar, cast
+from typing import Any, NoReturn, TypeVar
 
 from reducelab import FORMAT
 from reducelab.errors import UsageError
@@ -87,7 +87,7 @@ class Table:
             value = float(value)
         if type(value) is not kind:
             self.fail(key, f"must be {_KIND_NAMES.get(kind, kind.__name__)}, not {value!r}")
-        return cast(T, value)
+        return value
 
     def _allowed(self, key: str, value: str, allowed: Collection[str]) -> str:
         if value not in allowed:

@@ -44,7 +44,9 @@ def system_nvcc() -> Path | None:
     if chosen := os.environ.get("REDUCELAB_NVCC"):
         return _program(chosen)
     homes = filter(None, map(os.environ.get, ("CUDA_HOME", "CUDA_PATH")))
-    return next(filter(None, map(_program, ("nvcc", *(f"{home}/bin/nvcc" for home in homes)))), None)
+    return next(
+        filter(None, map(_program, ("nvcc", *(f"{home}/bin/nvcc" for home in homes)))), None
+    )
 
 
 def wheel_nvcc() -> Path | None:
@@ -71,7 +73,9 @@ def find_toolchain() -> Toolchain:
     if nvcc is None:
         raise UsageError("The CUDA compiler, nvcc, was not found.", "reducelab doctor")
     if host_compiler is None:
-        raise UsageError("nvcc needs the C++ compiler g++, which was not found.", "reducelab doctor")
+        raise UsageError(
+            "nvcc needs the C++ compiler g++, which was not found.", "reducelab doctor"
+        )
     return Toolchain(nvcc, host_compiler)
 
 
