@@ -1,0 +1,34 @@
+// Step 4: the first add happens during the load, so half as many blocks do the same job.
+#include "reducelab.h"
+
+constexpr unsigned BLOCK = 256;  // threads a block
+
+__global__ void sum_blocks(const int *in, size_t n, int *sums) {
+    __shared__ int partial[BLOCK];
+    unsigned thread = threadIdx.x;
+    size_t i = (size_t)blockIdx.x * blockDim.x + thread;
+
+    // TODO: load two elements, and store their sum.
+    partial[thread] = i < n ? in[i] : 0;  // zero pads the last block
+    __syncthreads();
+
+    for (unsigned stride = blockDim.x / 2; stride > 0; stride /= 2) {
+        if (thread < stride) partial[thread] += partial[thread + stride];
+        __syncthreads();  // the next level reads what this one wrote
+    }
+
+    if (thread == 0) sums[blockIdx.x] = partial[0];
+}
+
+// Each pass leaves one sum a block in scratch, until a single block can finish.
+void reduce(const int *in, size_t n, int *out, int *scratch) {
+    // TODO: a block now covers twice as many elements.
+    while (n > BLOCK) {
+        unsigned blocks = (n + BLOCK - 1) / BLOCK;
+        sum_blocks<<<blocks, BLOCK>>>(in, n, scratch);
+        in = scratch;
+        n = blocks;
+        scratch += blocks;  // a pass must not write where it reads
+    }
+    sum_blocks<<<1, BLOCK>>>(in, n, out);
+}
