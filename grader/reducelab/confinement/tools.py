@@ -1,0 +1,142 @@
+"""Runs the compiler or the linker on a student's file, within the stated limits."""
+
+import contextlib
+import os
+import re
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from reducelab import limits, paths
+from reducelab.confinement import guards, readable
+from reducelab.errors import GraderError
+from reducelab.limits import Limit
+
+_NOT_STARTED = 125
+_INHERITED = re.compile(
+    r"(LD_LIBRARY_|LIBRARY_|CPLUS_INCLUDE_|COMPILER_|C)?PATH|GCC_EXEC_PREFIX|NVCC_CCBIN"
+)
+# nvcc reports its children's deaths only as text. Lines that quote the source are indented.
+_OUT_OF_MEMORY = re.compile(
+    r"^\S.*(out of memory|memory exhausted|bad_alloc|memory allocation fail)", re.I | re.M
+)
+_FILE_TOO_LARGE = re.compile(r"^(\S.*)?(File size limit exceeded|File too large|signal 25)", re.M)
+
+
+@dataclass(frozen=True)
+class ToolLimits:
+    time: Limit = limits.COMPILE_TIME
+    memory: Limit = limits.COMPILE_MEMORY
+    file_size: Limit = limits.COMPILE_FILE_SIZE
+    output: Limit = limits.COMPILE_OUTPUT
+
+
+@dataclass(frozen=True)
+class ToolRun:
+    returncode: int
+    output: str  # standard output and standard error together
+    exceeded: Limit | None  # `exceeded.refusal("Compiling lab03.cu")` is the message
+
+
+def run_confined(
+    command: Sequence[str | Path],
+    workdir: Path,
+    *,
+    read: Iterable[Path] | None = (),
+    hide: Iterable[Path] = (),
+    environment: Mapping[str, str] | None = None,
+    bounds: ToolLimits | None = None,
+) -> ToolRun:
+    """Runs `command` in `workdir`, a fresh temporary folder, which is all that it may write.
+
+    It may read the toolchain and `read`. `read=None` is for the user's own programs, and allows
+    every file. The solutions and `hide` stay hidden even inside a folder that is allowed.
+    """
+    bounds = bounds or ToolLimits()
+    workdir = workdir.absolute()
+    arguments = [
+        guards.launcher(),
+        *_file_options(str(command[0]), workdir, read, hide),
+        *("--memory", str(bounds.memory.value), "--file-size", str(bounds.file_size.value)),
+        *("--cpu", str(bounds.time.value + 1)),  # ends what a killed grader leaves running
+        *("--", *command),
+    ]
+    variables = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
+    variables |= {"TMPDIR": str(workdir), "LC_ALL": "C", "CCACHE_DISABLE": "1"}
+    try:
+        run = _run(arguments, workdir, variables | dict(environment or {}), bounds)
+    finally:
+        if guards.uses_unprivileged_user():
+            _take_back(workdir)
+    if run.returncode == _NOT_STARTED:
+        raise GraderError(f"{command[0]} could not be started: {run.output.strip()}")
+    return run
+
+
+def _file_options(
+    program: str, workdir: Path, read: Iterable[Path] | None, hide: Iterable[Path]
+) -> list[str]:
+    options = ["--write", str(workdir), "--write", os.devnull]
+    if read is None:
+        return [*options, "--read", "/"]
+    allowed = [*readable.toolchain_paths([program]), *read]
+    for path in readable.without(allowed, [paths.SOLUTIONS, paths.cache_dir(), *hide]):
+        options += ["--read", str(path)]
+    return [*options, "--give-away", str(workdir)] if guards.uses_unprivileged_user() else options
+
+
+def _run(
+    arguments: Sequence[str | Path], workdir: Path, variables: dict[str, str], bounds: ToolLimits
+) -> ToolRun:
+    with subprocess.Popen(
+        arguments,
+        cwd=workdir,
+        env=variables,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    ) as process:
+        assert process.stdout is not None
+        try:
+            data, exceeded = _collect(process.stdout, bounds)
+            if exceeded is None:
+                process.wait()
+        finally:
+            if process.returncode is None:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+    output = data.decode("utf-8", "replace")
+    if process.returncode != 0:
+        exceeded = exceeded or _limit_named_in(output, process.returncode, bounds)
+    return ToolRun(process.returncode or int(exceeded is not None), output, exceeded)
+
+
+def _collect(pipe: IO[bytes], bounds: ToolLimits) -> tuple[bytes, Limit | None]:
+    deadline = time.monotonic() + bounds.time.value
+    data = bytearray()
+    with selectors.DefaultSelector() as selector:
+        selector.register(pipe, selectors.EVENT_READ)
+        while (left := deadline - time.monotonic()) > 0 and selector.select(left):
+            if not (chunk := os.read(pipe.fileno(), 1 << 16)):
+                return bytes(data), None
+            data += chunk
+            if len(data) > bounds.output.value:
+                return bytes(data[: bounds.output.value]), bounds.output
+    return bytes(data), bounds.time
+
+
+def _limit_named_in(output: str, returncode: int, bounds: ToolLimits) -> Limit | None:
+    if returncode == -signal.SIGXFSZ or _FILE_TOO_LARGE.search(output):
+        return bounds.file_size
+    return bounds.memory if _OUT_OF_MEMORY.search(output) else None
+
+
+def _take_back(workdir: Path) -> None:
+    for path in (workdir, *workdir.rglob("*")):
+        os.lchown(path, os.geteuid(), os.getegid())
