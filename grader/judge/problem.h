@@ -1,0 +1,58 @@
+// What a lab asks for, and the seeded inputs and exact answers that follow from it.
+#ifndef JUDGE_PROBLEM_H
+#define JUDGE_PROBLEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum { ELEMENT_INT, ELEMENT_LONG_LONG, ELEMENT_FLOAT, ELEMENT_DOUBLE } Element;
+typedef enum { REDUCE_SUM, REDUCE_MIN, REDUCE_MAX, REDUCE_DOT } Reduction;
+typedef enum { SHAPE_PLAIN, SHAPE_WEIGHTED, SHAPE_ROWS } Shape;
+
+typedef enum {
+    PATTERN_MIXED,
+    PATTERN_POSITIVE,
+    PATTERN_NEGATIVE,
+    PATTERN_SMALL,     // 1 to 9, for traces that people read
+    PATTERN_ROUNDING,  // floats whose sum depends on the order
+} Pattern;
+
+typedef struct {
+    Element element;
+    Reduction reduction;
+    Shape shape;
+} Problem;
+
+enum { PROBLEM_MAX_N = 1 << 30, PROBLEM_MAX_WEIGHTS = 4096, PROBLEM_DEFAULT_WEIGHTS = 3 };
+
+// Equal specs give equal inputs, on every device.
+typedef struct {
+    Problem problem;
+    size_t n;
+    size_t weights;  // SHAPE_WEIGHTED's `count`
+    Pattern pattern;
+    uint64_t seed;
+    uint64_t round;  // which call this is: each gets fresh values
+} InputSpec;
+
+// Each takes a name from the command line, and returns false if there is no such name.
+bool problem_parse_element(const char *name, Element *element);
+bool problem_parse_reduction(const char *name, Reduction *reduction);
+bool problem_parse_shape(const char *name, Shape *shape);
+bool problem_parse_pattern(const char *name, Pattern *pattern);
+
+// NULL, or why no input can be made to this spec.
+const char *problem_objection(const InputSpec *spec);
+// How many elements `out` has.
+size_t problem_output_count(const InputSpec *spec);
+
+static inline size_t element_size(Element element) {
+    return element == ELEMENT_INT || element == ELEMENT_FLOAT ? 4 : 8;
+}
+
+static inline bool element_is_real(Element element) {
+    return element == ELEMENT_FLOAT || element == ELEMENT_DOUBLE;
+}
+
+#endif

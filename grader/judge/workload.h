@@ -1,0 +1,28 @@
+// A case's buffers on the device: filled before each call to `reduce`, and checked after it.
+#ifndef JUDGE_WORKLOAD_H
+#define JUDGE_WORKLOAD_H
+
+#include "judge/answer.h"
+#include "judge/session.h"
+
+typedef struct {
+    Session *session;
+    InputSpec spec;
+    Input *input;
+    ReducelabCall call;  // for session_call
+    size_t in_bytes, second_bytes, out_bytes, scratch_bytes;
+} Workload;
+
+// Each of these returns false once the session has ended; session_write then says why.
+// Allocates every buffer at its exact size. Call workload_close whatever it returns.
+bool workload_open(Workload *workload, Session *session, const InputSpec *spec);
+// Uploads this round's input, and puts garbage in `out` and `scratch`. However long the input
+// is, only a short tile crosses the bus.
+bool workload_fill(Workload *workload, uint64_t round);
+// Reads `out` back and compares it with the answer.
+bool workload_check(Workload *workload, Verdict *verdict);
+// Reads the whole input back. A change is `forbidden`.
+bool workload_check_input(Workload *workload);
+void workload_close(Workload *workload);
+
+#endif
