@@ -1,0 +1,106 @@
+"""Asks NVIDIA's driver which GPU the judge would use: the first visible one."""
+
+import ctypes
+import functools
+from dataclasses import dataclass
+
+from reducelab.errors import UsageError
+
+# From CUdevice_attribute.
+_MULTIPROCESSORS = 16
+_MEMORY_KILOHERTZ = 36
+_MEMORY_BUS_BITS = 37
+_COMPUTE_MAJOR = 75
+_COMPUTE_MINOR = 76
+
+_OLDEST_DRIVER = 12040  # the first that tells a kernel's parameters
+_OLDEST_COMPUTE = (7, 0)  # the first whose lanes the labs' warp functions describe
+
+
+@dataclass(frozen=True)
+class Gpu:
+    name: str
+    uuid: str
+    compute: tuple[int, int]
+    multiprocessors: int
+    pin_gbps: float  # 0 where the driver does not say
+    driver: str  # the newest CUDA that the driver runs, as in 13.0
+
+    @property
+    def architecture(self) -> int:
+        """The number in nvcc's sm_90 and compute_90."""
+        return 10 * self.compute[0] + self.compute[1]
+
+
+class _NoGpuError(Exception):
+    pass
+
+
+def find_gpu() -> Gpu | None:
+    found = _probe()
+    return found if isinstance(found, Gpu) else None
+
+
+def why_no_gpu() -> str:
+    """A sentence, or nothing where there is a GPU."""
+    found = _probe()
+    return "" if isinstance(found, Gpu) else f"There is no GPU to use: {found}."
+
+
+def require_gpu(next_step: str = "reducelab doctor") -> Gpu:
+    if gpu := find_gpu():
+        return gpu
+    raise UsageError(why_no_gpu(), next_step)
+
+
+@functools.cache
+def _probe() -> Gpu | str:
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return "NVIDIA's driver is not installed"
+    try:
+        return _describe(driver)
+    except _NoGpuError as error:
+        return str(error)
+
+
+def _describe(driver: ctypes.CDLL) -> Gpu:
+    _call(driver, "cuInit", 0)
+    version = _ask(driver, "cuDriverGetVersion")
+    if version < _OLDEST_DRIVER:
+        raise _NoGpuError("NVIDIA's driver is older than version 550")
+    device = _ask(driver, "cuDeviceGet", 0)
+    name, uuid = ctypes.create_string_buffer(256), ctypes.create_string_buffer(16)
+    _call(driver, "cuDeviceGetName", name, len(name), device)
+    _call(driver, "cuDeviceGetUuid_v2", uuid, device)
+
+    def attribute(number: int) -> int:
+        return _ask(driver, "cuDeviceGetAttribute", number, device)
+
+    compute = attribute(_COMPUTE_MAJOR), attribute(_COMPUTE_MINOR)
+    if compute < _OLDEST_COMPUTE:
+        raise _NoGpuError("this one is older than compute capability 7.0")
+    transfers_a_second = 2 * 1000 * attribute(_MEMORY_KILOHERTZ)  # on both edges of the clock
+    return Gpu(
+        name=name.value.decode(errors="replace"),
+        uuid=uuid.raw.hex(),
+        compute=compute,
+        multiprocessors=attribute(_MULTIPROCESSORS),
+        pin_gbps=transfers_a_second * attribute(_MEMORY_BUS_BITS) / 8 / 1e9,
+        driver=f"{version // 1000}.{version % 1000 // 10}",
+    )
+
+
+def _ask(driver: ctypes.CDLL, function: str, *arguments: object) -> int:
+    answer = ctypes.c_int()
+    _call(driver, function, ctypes.byref(answer), *arguments)
+    return answer.value
+
+
+def _call(driver: ctypes.CDLL, function: str, *arguments: object) -> None:
+    if error := getattr(driver, function)(*arguments):
+        text = ctypes.c_char_p()
+        driver.cuGetErrorString(error, ctypes.byref(text))
+        said = text.value.decode(errors="replace") if text.value else f"error {error}"
+        raise _NoGpuError(f'the driver says "{said}"')
