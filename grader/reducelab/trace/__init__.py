@@ -1,0 +1,1 @@
+"""What one block did, rebuilt from the simulator's trace of it."""

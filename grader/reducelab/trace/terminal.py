@@ -1,0 +1,106 @@
+"""What `check --trace` prints: one block's shared memory at each barrier."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from rich.console import Console
+from rich.text import Text
+
+from reducelab.findings import Json
+from reducelab.judge.parsing import parse_launch
+from reducelab.judge.report import Launch, Trace
+from reducelab.text import printable
+from reducelab.trace.memory import NEVER_WRITTEN, NOT_RECORDED, ArrayState, Snapshot, snapshots
+from reducelab.trace.values import TRACED_BYTES, show_bits
+
+_MOST_SNAPSHOTS = 40
+_MOST_RESULTS = 8
+_SHORTEST_RUN = 8  # equal slots at an array's end are summed up in words from this many
+
+
+def print_trace(console: Console, launches: Sequence[Json], element_type: str) -> None:
+    """`launches` are the simulator's objects for one call of `reduce`."""
+    for number, launch in enumerate(map(parse_launch, launches), 1):
+        if launch.trace:
+            console.print()
+            heading = f"launch {number} of {len(launches)}: {launch_text(launch)}"
+            console.print(Text(f"{heading}, block {launch.trace.block}", "bold"), soft_wrap=True)
+            for line in _trace_lines(launch.trace, element_type, console.width):
+                console.print(line, soft_wrap=True)
+
+
+def launch_text(launch: Launch) -> str:
+    return printable(f"{launch.kernel}<<<{launch.blocks}, {launch.threads_per_block}>>>")
+
+
+def _trace_lines(trace: Trace, element: str, width: int) -> Iterator[Text]:
+    moments = list(islice(snapshots(trace, element), _MOST_SNAPSHOTS + 1))
+    shown = {slot for moment in moments for array in moment.arrays for slot in array.slots}
+    if shown:
+        yield Text(f"  {_legend(shown)}", "dim")
+    else:
+        yield Text("  This block does not use shared memory.")
+    cell = max(map(len, shown), default=0) + 2
+    for moment in moments[:_MOST_SNAPSHOTS]:
+        yield Text(f"  {_heading(moment)}", "cyan")
+        for array in moment.arrays:
+            yield from _array_lines(array, cell, width)
+    if trace.truncated or len(moments) > _MOST_SNAPSHOTS:
+        yield Text("  The block goes on. A smaller --n gives a shorter trace.")
+    else:
+        yield from islice(_result_lines(trace, element), _MOST_RESULTS)
+
+
+def _legend(shown: set[str]) -> str:
+    meanings = {NEVER_WRITTEN: "never written", NOT_RECORDED: "value not recorded"}
+    used = [f"{sign} {meaning}" for sign, meaning in meanings.items() if sign in shown]
+    return "   ".join(["* just written; rows with nothing new are left out", *used])
+
+
+def _heading(moment: Snapshot) -> str:
+    wrote = {0: "nothing was written", 1: "1 thread wrote"}.get(
+        moment.writers, f"{moment.writers} threads wrote"
+    )
+    if moment.barrier is None:
+        return f"at the end: {wrote}"
+    if moment.barrier.op == "warp-barrier":
+        return f"warp {moment.barrier.warp}'s barrier, line {moment.barrier.line}: {wrote}"
+    return f"barrier, line {moment.barrier.line}: {wrote}"
+
+
+def _array_lines(array: ArrayState, cell: int, width: int) -> Iterator[Text]:
+    name, count = printable(array.name), len(array.slots)
+    margin = len(f"    {name}[{count}]")
+    across = next((each for each in (16, 8) if margin + each * cell <= width), 4)
+    end = _start_of_final_run(array.slots)
+    for start in range(0, end, across):
+        slots = range(start, min(start + across, end))
+        if array.fresh.isdisjoint(slots):
+            continue
+        line = Text(f"    {name}[{start}]".ljust(margin))
+        for slot in slots:
+            mark, style = ("*", "bold") if slot in array.fresh else (" ", "dim")
+            line.append(f"{array.slots[slot]}{mark}".rjust(cell), style)
+        line.rstrip()
+        yield line
+    if end < count and any(slot >= end for slot in array.fresh):
+        yield Text(f"    {name}[{end}] to [{count - 1}] are all {array.slots[-1]}", "dim")
+
+
+def _start_of_final_run(slots: Sequence[str]) -> int:
+    start = len(slots)
+    while start > 0 and slots[start - 1] == slots[-1]:
+        start -= 1
+    return start if len(slots) - start >= _SHORTEST_RUN else len(slots)
+
+
+def _result_lines(trace: Trace, element: str) -> Iterator[Text]:
+    verbs = {"global-store": "stores {} in {}", "global-atomic": "applies {} atomically to {}"}
+    for event in trace.events:
+        if event.op not in verbs:
+            continue
+        for thread, offset, bits in zip(event.threads, event.offsets, event.values, strict=True):
+            value = show_bits(bits, min(event.size, TRACED_BYTES), element)
+            place = printable(f"{event.array or 'memory'}[{offset // event.size}]")
+            action = verbs[event.op].format(value, place)
+            yield Text(f"  line {event.line}: thread {thread} {action}", "cyan")
