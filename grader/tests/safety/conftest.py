@@ -10,6 +10,7 @@ from reducelab import paths
 from reducelab.confinement import probe_guards
 
 PROGRAMS = Path(__file__).parent / "programs"
+CHEATS = Path(__file__).parent / "cheats"
 GRADER = paths.ROOT / "grader"
 
 
@@ -47,3 +48,16 @@ def public_folder():
     with tempfile.TemporaryDirectory() as name:
         Path(name).chmod(0o755)
         yield Path(name)
+
+
+@pytest.fixture
+def check_source(reducelab, tmp_path):
+    """Checks source text as lab 03, with the honest kernel pasted in where it is included."""
+
+    def check(source, device="sim"):
+        honest = (CHEATS / "honest.cuh").read_text()
+        file = tmp_path / "lab03.cu"
+        file.write_text(source.replace('#include "honest.cuh"', honest))
+        return reducelab("check", "03", "--file", file, "--device", device, "--json")
+
+    return check

@@ -1,0 +1,2 @@
+// The tests define SOLUTION as the solution's path.
+#include SOLUTION
