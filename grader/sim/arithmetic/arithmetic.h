@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "sim/arithmetic/suffixes.h"
+
 enum { LANES = 32, ARITHMETIC_MAX_SOURCES = 5, ARITHMETIC_MAX_RESULTS = 2 };
 
 // No result overlaps a source. Idle lanes are computed too, on garbage, so nothing may trap.
@@ -23,9 +25,17 @@ struct Arithmetic {
     bool reads_carry, writes_carry;
     // 32 or 64 where that source is a float of that width, so that a literal can be converted.
     uint8_t float_bits[ARITHMETIC_MAX_SOURCES];
+
+    // The rest is private to this folder.
+    const struct Form *form;
+    Modifiers modifiers;
+    Type to, from[ARITHMETIC_MAX_SOURCES];
 };
 
 // Decodes a whole mnemonic, such as "cvt.rn.f32.s32". False if any part of it is unknown.
 bool arithmetic_decode(const char *mnemonic, Arithmetic *decoded);
+
+// The syntax and signature (see form.h) of the index-th known form. False past the last.
+bool arithmetic_describe(unsigned index, const char **syntax, const char **signature);
 
 #endif

@@ -1,0 +1,63 @@
+// IEEE 754 arithmetic done in integers, so that one piece of code serves every float format and
+// rounding mode, and gives the same bits on every host.
+#ifndef SIM_ARITHMETIC_REAL_H
+#define SIM_ARITHMETIC_REAL_H
+
+#include "sim/arithmetic/form.h"
+
+// A finite value is significand * 2^exponent. An inexact one has far more bits than any format
+// and its lowest bit set, which is all that rounding needs to know about the bits that were lost.
+typedef struct {
+    enum { REAL_FINITE, REAL_INFINITE, REAL_NAN } kind;
+    bool is_negative;
+    int exponent;
+    Uint128 significand;
+} Real;
+
+static inline bool real_is_zero(Real x) {
+    return x.kind == REAL_FINITE && x.significand == 0;
+}
+
+// How many bits the significand uses.
+static inline int real_length(Real x) {
+    uint64_t high = (uint64_t)(x.significand >> 64);
+    uint64_t low = (uint64_t)x.significand;
+    if (high) return 128 - __builtin_clzll(high);
+    return low ? 64 - __builtin_clzll(low) : 0;
+}
+
+Real real_from_integer(Int128 value);
+Real real_from_bits(uint64_t bits, Type type);
+// `x` must not be NaN.
+uint64_t real_to_bits(Real x, Type type, Rounding rounding);
+// The nearest multiple of 2^exponent, in the given direction.
+Real real_round(Real x, int exponent, Rounding rounding);
+
+// The rounding decides only the sign of an exact zero.
+Real real_add(Real x, Real y, Rounding rounding);
+// These three take values that came straight from a format.
+Real real_multiply(Real x, Real y);
+Real real_divide(Real x, Real y);
+Real real_square_root(Real x);
+
+static inline uint64_t float_infinity(Type type) {
+    return low_bits(type.bits - 1) & ~low_bits(type.fraction_bits);
+}
+
+static inline uint64_t float_one(Type type) {
+    return float_infinity(type) >> 1 & float_infinity(type);
+}
+
+static inline uint64_t float_magnitude(uint64_t bits, Type type) {
+    return bits & low_bits(type.bits - 1);
+}
+
+static inline bool float_is_nan(uint64_t bits, Type type) {
+    return float_magnitude(bits, type) > float_infinity(type);
+}
+
+static inline bool float_is_negative(uint64_t bits, Type type) {
+    return (bits & top_bit(type)) != 0;
+}
+
+#endif
