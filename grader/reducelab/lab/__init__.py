@@ -2,9 +2,9 @@
 
     format = 1
     title = "Odd block counts"
-    type = "float"                    # int, unsigned, long long, float, double
-    operation = "sum"                 # sum (the default), min, max
-    shape = "plain"                   # the signature: plain (the default), weighted, rows, pair
+    type = "float"                    # int, long long, float, double
+    operation = "sum"                 # sum (the default), min, max, dot
+    shape = "plain"                   # the signature: plain (the default), weighted, rows
     point = ["results"]               # parts or groups that must pass before all marks count
     starter_fails = ["odd-blocks"]    # until then only these earn marks; the default is `point`
     libraries = []                    # cub-warp, cub-block, cub-device, thrust

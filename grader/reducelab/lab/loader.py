@@ -8,9 +8,9 @@ from reducelab.lab.model import GATE_GROUP, CaseGroup, Lab
 from reducelab.tables import Table
 
 MAX_N = 2**30
-TYPES = ("int", "unsigned", "long long", "float", "double")
-OPERATIONS = ("sum", "min", "max")
-SHAPES = ("plain", "weighted", "rows", "pair")
+TYPES = ("int", "long long", "float", "double")
+OPERATIONS = ("sum", "min", "max", "dot")
+SHAPES = ("plain", "weighted", "rows")
 INPUTS = ("mixed", "positive", "negative", "rounding")
 LIBRARIES = ("cub-warp", "cub-block", "cub-device", "thrust")
 _MARKED_PARTS = ("results", "safety", "technique")
@@ -42,6 +42,10 @@ def load_lab(folder: Path) -> Lab:
         hints=_hints(table.table("hints")),
     )
     table.finish()
+    if lab.shape != "plain" and lab.operation != "sum":
+        table.fail("operation", f"must be sum when the shape is {lab.shape}")
+    if lab.shape == "rows" and lab.type != "float":
+        table.fail("type", "must be float when the shape is rows")
     return lab
 
 

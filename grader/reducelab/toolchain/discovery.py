@@ -9,6 +9,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from reducelab.cache import stamps
 from reducelab.errors import UsageError
 
 OLDEST_CUDA = 12
@@ -21,14 +22,14 @@ class Toolchain:
 
     @functools.cached_property
     def root(self) -> Path:
-        """The toolkit's folder, whose headers are not the student's code."""
-        return self.nvcc.parent.parent
+        """The toolkit's folder. Only nvcc knows it, since the PATH may hold a wrapper script."""
+        found = re.search(r"^#\$ TOP=(.+)$", self._ask("--dryrun", "-c", "any.cu"), re.M)
+        return Path(found[1]).resolve() if found else self.nvcc.parent.parent
 
     @functools.cached_property
     def version(self) -> str:
         """As in 13.0.88."""
-        said = subprocess.run([self.nvcc, "--version"], capture_output=True, text=True, check=False)
-        found = re.search(r"\bV(\d+)\.\d+\.\d+", said.stdout)
+        found = re.search(r"\bV(\d+)\.\d+\.\d+", self._ask("--version"))
         if not found:
             raise UsageError(f"{self.nvcc} does not say which version it is.", "reducelab doctor")
         if int(found[1]) < OLDEST_CUDA:
@@ -37,6 +38,20 @@ class Toolchain:
                 "reducelab doctor",
             )
         return found[0][1:]
+
+    @property
+    def folders(self) -> list[Path]:
+        """What nvcc reads. Debian spreads its toolkit over /usr, which may hold anything."""
+        return [self.root / name for name in ("bin", "include", "lib", "nvvm", "targets")]
+
+    @functools.cached_property
+    def identity(self) -> list[object]:
+        """Changes when either compiler does."""
+        return [self.version, *stamps([self.nvcc, self.host_compiler])]
+
+    def _ask(self, *arguments: str) -> str:
+        done = subprocess.run([self.nvcc, *arguments], capture_output=True, check=False)
+        return os.fsdecode(done.stdout + done.stderr)
 
 
 def system_nvcc() -> Path | None:

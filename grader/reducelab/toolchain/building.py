@@ -1,0 +1,133 @@
+"""Builds a source file into a program that the judge can serve.
+
+with built_lab(lab, Source.read(file), targets.native(90)) as program:
+    judge_lab(find_judge(), program.path, problem_of(lab), cases, device="gpu")
+"""
+
+import contextlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+from reducelab import judge, limits, paths
+from reducelab.errors import ExitCode, GraderError, ReducelabError
+from reducelab.findings import Finding
+from reducelab.judge.job import Element, Reduction, Shape
+from reducelab.lab import Lab
+from reducelab.toolchain import objects, pitfalls, targets
+from reducelab.toolchain.compiler import OBJECT, Compiled, compile_object, run_tool
+from reducelab.toolchain.diagnostics import read_diagnostics, read_errors
+from reducelab.toolchain.discovery import find_toolchain
+from reducelab.toolchain.source import Source
+from reducelab.toolchain.workspace import header_link, workspace
+
+_PROGRAM = "program"
+_UNDEFINED = re.compile(r"undefined reference to `(.+)'")
+
+
+@dataclass(frozen=True)
+class Program:
+    path: Path
+    code_sha256: str
+    warnings: tuple[Finding, ...]
+
+
+class BuildError(ReducelabError):
+    """The file is at fault, and `findings` say how."""
+
+    exit_code = ExitCode.FELL_SHORT
+
+    def __init__(self, source: Source, *findings: Finding) -> None:
+        super().__init__(f"{source.path} does not build: {findings[0].message}")
+        self.findings = findings
+
+
+class MissingLibraryError(GraderError):
+    """The file calls a part of CUDA that the stand-in runtime lacks."""
+
+
+def problem_of(lab: Lab) -> judge.Problem:
+    operation = cast(Reduction, lab.operation)
+    return judge.Problem(cast(Element, lab.type), operation, cast(Shape, lab.shape))
+
+
+def find_judge() -> judge.Judge:
+    return judge.Judge(paths.judge(), find_toolchain().root)
+
+
+@contextlib.contextmanager
+def built_lab(
+    lab: Lab, source: Source, target: targets.Target = targets.SIMULATOR, *, cached: bool = True
+) -> Iterator[Program]:
+    problem = problem_of(lab)
+    flags = [*target, *judge.compile_flags(header_link(0), problem)]
+    with workspace(source.name, source.text, [paths.COMMON]) as folder:
+        compiled = _compile(source, flags, folder, problem, cached)
+        if objects.defines_main(compiled.code):
+            raise BuildError(source, pitfalls.leftover_main(source))
+        yield _link(source, compiled, folder, problem)
+
+
+@contextlib.contextmanager
+def built_program(
+    source: Source, includes: Sequence[Path] = (), defines: Sequence[str] = ()
+) -> Iterator[Program]:
+    """One's own whole program, which may include any file."""
+    folders = [source.path.parent, *includes]
+    flags = [*targets.SIMULATOR, "--extended-lambda", "--expt-relaxed-constexpr"]
+    flags += [f"-I{header_link(index)}" for index in range(len(folders))]
+    flags += judge.compile_flags(header_link(len(folders)), None)
+    flags += ["-D" + define.replace(",", "\\,") for define in defines]
+    with workspace(source.name, source.text, [*folders, paths.COMMON]) as folder:
+        yield _link(source, _compile(source, flags, folder, None, True), folder, None)
+
+
+def _compile(
+    source: Source, flags: list[str], folder: Path, problem: judge.Problem | None, cached: bool
+) -> Compiled:
+    if source.is_too_large:
+        raise _past_limit(source, limits.SOURCE_SIZE, source.name)
+    if finding := pitfalls.not_source_code(source):
+        raise BuildError(source, finding)
+    compiled = compile_object(source, flags, folder, trusted=problem is None, cached=cached)
+    if isinstance(compiled, limits.Limit):
+        raise _past_limit(source, compiled, f"Compiling {source.name}")
+    if compiled.code:
+        return compiled
+    errors = read_errors(compiled.messages, source)
+    if problem:
+        errors = [pitfalls.explain_lab_error(each, source, problem.signature) for each in errors]
+    raise BuildError(source, *(pitfalls.pasted_characters(source, errors) or errors))
+
+
+def _link(
+    source: Source, compiled: Compiled, folder: Path, problem: judge.Problem | None
+) -> Program:
+    runtime = paths.built("libexec/libreducelab-runtime.a").parent
+    is_lab = problem is not None
+    arguments = judge.link_arguments(runtime, Path(OBJECT), Path(_PROGRAM), lab=is_lab)
+    run = run_tool([find_toolchain().host_compiler, *arguments], folder, trusted=not is_lab)
+    if run.exceeded:
+        raise _past_limit(source, run.exceeded, f"Linking {source.name}")
+    if run.returncode:
+        raise _link_failure(source, run.output, problem)
+    warnings = tuple(read_diagnostics(compiled.messages, source, "warning"))
+    return Program(folder / _PROGRAM, objects.fingerprint(compiled.code), warnings)
+
+
+def _link_failure(source: Source, output: str, problem: judge.Problem | None) -> ReducelabError:
+    undefined = list(dict.fromkeys(_UNDEFINED.findall(output)))
+    if problem and any(name.startswith("reduce(") for name in undefined):
+        return BuildError(source, pitfalls.wrong_signature(source, problem.signature))
+    if calls := judge.missing_cuda_calls(output):
+        return MissingLibraryError(f"reducelab does not provide {', '.join(calls)}")
+    if not undefined:
+        return GraderError(f"{source.name} could not be linked: {output.strip()}")
+    return BuildError(source, *(pitfalls.never_defined(source, name) for name in undefined))
+
+
+def _past_limit(source: Source, limit: limits.Limit, subject: str) -> BuildError:
+    details = {"limit": limit.name}
+    return BuildError(source, Finding("compile-error", limit.refusal(subject), details=details))

@@ -1,0 +1,41 @@
+"""The temporary folder that a build happens in, and the way back from its paths to the user's.
+
+nvcc passes file names through a shell and splits them at commas. So it sees only plain names: a
+copy of the source, and a link to each folder of headers.
+"""
+
+import contextlib
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+_PREFIX = "reducelab-build-"
+_COPY = "source.cu"
+_WORKSPACE_PATH = re.compile(rf"^(?:.*/{_PREFIX}[^/]*/)?(?:\./)?(?:headers\d+/)?")
+_PLAIN_NAME = re.compile(r"\w[\w.+-]{0,100}\.cu", re.ASCII)
+
+
+def copy_name(name: str) -> str:
+    """What the compiler calls the file that its author calls `name`."""
+    return name if _PLAIN_NAME.fullmatch(name) else _COPY
+
+
+def header_link(index: int) -> Path:
+    return Path(f"headers{index}")
+
+
+@contextlib.contextmanager
+def workspace(name: str, text: str, header_folders: Sequence[Path]) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix=_PREFIX) as made:
+        folder = Path(made)
+        (folder / copy_name(name)).write_text(text, encoding="utf-8")
+        for index, headers in enumerate(header_folders):
+            (folder / header_link(index)).symlink_to(headers.absolute())
+        yield folder
+
+
+def users_name(compilers_path: str, source_name: str) -> str:
+    """The source's own name, or a header's path from its folder. Other paths stay whole."""
+    name = _WORKSPACE_PATH.sub("", compilers_path)
+    return source_name if name == copy_name(source_name) else name
