@@ -1,0 +1,111 @@
+"""Picks, from a report's cases, the launches on which technique is judged."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from reducelab.judge import Call, CaseResult, Counters, Launch, TraceEvent
+from reducelab.lab import Lab
+from reducelab.technique.flow import Read, own_work, shared_reads
+from reducelab.technique.levels import Level, find_levels
+
+# Below this size a block may be part empty, and an honest program may take a short cut.
+SMALLEST_JUDGED = 8192
+# Launches that together read less of the input than this only tidy up its end.
+LEFTOVER_SHARE = 1 / 8
+_TILE_ROWS = 8
+
+
+def wants_trace(lab: Lab, n: int) -> bool:
+    """Whether a case of this size needs counters by line and the trace of block 0."""
+    return bool(lab.technique) and n >= SMALLEST_JUDGED
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One launch that reads the input."""
+
+    launch: Launch
+    n: int
+    element_bytes: int
+    outputs: int  # how many results a block contributes to
+
+    @property
+    def counters(self) -> Counters:
+        return self.launch.counters
+
+    @property
+    def threads(self) -> int:
+        """In one block."""
+        return self.launch.threads_per_block
+
+    @cached_property
+    def events(self) -> Sequence[TraceEvent]:
+        """What the traced block did with its own part of the input."""
+        return own_work(self.launch.trace.events) if self.launch.trace else ()
+
+    @cached_property
+    def reads(self) -> list[Read]:
+        return shared_reads(self.events, self.element_bytes)
+
+    @cached_property
+    def levels(self) -> list[Level]:
+        return find_levels(self.events, self.reads)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    lab: Lab
+    cases: Sequence[CaseResult]
+
+    @property
+    def element_bytes(self) -> int:
+        return 8 if self.lab.type in ("double", "long long") else 4
+
+    @property
+    def input_bytes_per_index(self) -> int:
+        """Of those that the simulator counts as input."""
+        return self.element_bytes
+
+    @property
+    def dry(self) -> list[CaseResult]:
+        """Calls with a huge n that were recorded and not run, smallest first."""
+        return sorted((each for each in self.cases if each.case.dry), key=lambda each: each.case.n)
+
+    @property
+    def finished(self) -> list[CaseResult]:
+        return [c for c in self.cases if c.status in ("pass", "wrong") and not c.case.dry]
+
+    @cached_property
+    def judged(self) -> list[CaseResult]:
+        """Right answers where there are any, so that a missed edge costs only its own marks."""
+        usual = [each for each in self.finished if each.case.schedule == "seeded"]
+        large = [each for each in usual if each.case.n >= SMALLEST_JUDGED]
+        return sorted([c for c in large if c.passed] or large, key=lambda each: each.case.n)
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        """The judged launches, from the smallest case to the largest."""
+        return [sample for result in self.judged for sample in self._samples(result)]
+
+    @property
+    def traced(self) -> list[Sample]:
+        return [sample for sample in self.samples if sample.launch.trace]
+
+    def _samples(self, result: CaseResult) -> Iterator[Sample]:
+        outputs = {"weighted": result.case.weights, "rows": _TILE_ROWS}.get(self.lab.shape, 1)
+        for call in result.calls:
+            for launch in _main_launches(call):
+                yield Sample(launch, result.case.n, self.element_bytes, outputs)
+
+
+def input_bytes(call: Call) -> int:
+    return sum(launch.counters["input_bytes"] for launch in call.launches)
+
+
+def _main_launches(call: Call) -> Iterator[Launch]:
+    allowance = input_bytes(call) * LEFTOVER_SHARE
+    for launch in sorted(call.launches, key=lambda each: each.counters["input_bytes"]):
+        allowance -= launch.counters["input_bytes"]
+        if allowance < 0:
+            yield launch
