@@ -1,0 +1,1 @@
+"""Seeded race-free kernels that must give the same bits on the simulator and on a GPU."""

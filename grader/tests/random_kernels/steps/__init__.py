@@ -1,0 +1,1 @@
+"""Makers of steps, one family of instructions a module."""
