@@ -30,6 +30,7 @@ class CaseRun:
     passed: bool
     expected: str = ""
     actual: str = ""
+    bits: int | None = None  # of the first call's answer
     launches: tuple[Json, ...] = ()
 
 
@@ -60,6 +61,7 @@ class CheckResult:
     output: str = ""  # what the student's code printed
     notes: tuple[str, ...] = ()  # sentences on how the score came about
     bandwidth: Json | None = None
+    only_n: int | None = None  # set where one size ran alone, for no marks
     unjudged: Finding | None = None  # why the grader could not judge; the score then means nothing
 
     @property
@@ -67,6 +69,16 @@ class CheckResult:
         if self.unjudged:
             return ExitCode.COULD_NOT_JUDGE
         return ExitCode.PASSED if self.passed else ExitCode.FELL_SHORT
+
+    @property
+    def causes(self) -> tuple[str, ...]:
+        """What went wrong, most pressing first, as the keys of a lab's hints."""
+        keys = (
+            key
+            for finding in self.findings
+            for key in (finding.details.get("rule"), finding.details.get("pattern"), finding.kind)
+        )
+        return tuple(dict.fromkeys(filter(None, keys)))
 
     def to_json(self, launches: bool = True) -> Json:
         """Launches are most of the size, and only pictures and traces need them."""

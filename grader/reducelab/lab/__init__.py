@@ -16,6 +16,7 @@
     [[cases]]                         # a group; one named as a standard group replaces it
     name = "odd-blocks"
     sizes = [25000, 200000]           # simulated, and also run on a GPU
+    drawn_from = [2000, 6000]         # one more size, which the seed picks from this range
     gpu_sizes = [16777217]            # too long to simulate
     inputs = ["mixed"]                # mixed (the default), positive, negative, rounding
 

@@ -66,10 +66,13 @@ def _group(table: Table) -> CaseGroup:
         sizes=_sizes(table, "sizes"),
         gpu_sizes=_sizes(table, "gpu_sizes"),
         inputs=table.choices("inputs", INPUTS, ["mixed"]),
+        drawn_from=_sizes(table, "drawn_from"),
     )
     table.finish()
     if group.name in _MARKED_PARTS:
         table.fail("name", "is the name of a part of the score")
+    if len(group.drawn_from) not in (0, 2):
+        table.fail("drawn_from", "must be two sizes, the ends of a range")
     if not group.sizes or not group.inputs:
         table.fail("inputs" if group.sizes else "sizes", "needs at least one entry")
     return group

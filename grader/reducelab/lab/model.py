@@ -16,6 +16,7 @@ class CaseGroup:
     sizes: tuple[int, ...]
     gpu_sizes: tuple[int, ...] = ()
     inputs: tuple[str, ...] = ("mixed",)
+    drawn_from: tuple[int, ...] = ()  # the range of one more size, which the seed picks
 
 
 @dataclass(frozen=True)

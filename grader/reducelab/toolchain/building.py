@@ -40,8 +40,8 @@ class BuildError(ReducelabError):
     exit_code = ExitCode.FELL_SHORT
 
     def __init__(self, source: Source, *findings: Finding) -> None:
-        super().__init__(f"{source.path} does not build: {findings[0].message}")
-        self.findings = findings
+        self.findings, self.reason = findings, findings[0].message
+        super().__init__(f"{source.path} does not build: {self.reason}")
 
 
 class MissingLibraryError(GraderError):

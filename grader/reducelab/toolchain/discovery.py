@@ -23,21 +23,12 @@ class Toolchain:
     @functools.cached_property
     def root(self) -> Path:
         """The toolkit's folder. Only nvcc knows it, since the PATH may hold a wrapper script."""
-        found = re.search(r"^#\$ TOP=(.+)$", self._ask("--dryrun", "-c", "any.cu"), re.M)
+        found = re.search(r"^#\$ TOP=(.+)$", _ask(self.nvcc, "--dryrun", "-c", "any.cu"), re.M)
         return Path(found[1]).resolve() if found else self.nvcc.parent.parent
 
     @functools.cached_property
     def version(self) -> str:
-        """As in 13.0.88."""
-        found = re.search(r"\bV(\d+)\.\d+\.\d+", self._ask("--version"))
-        if not found:
-            raise UsageError(f"{self.nvcc} does not say which version it is.", "reducelab doctor")
-        if int(found[1]) < OLDEST_CUDA:
-            raise UsageError(
-                f"{self.nvcc} is from CUDA {found[1]}, and reducelab needs {OLDEST_CUDA} or later.",
-                "reducelab doctor",
-            )
-        return found[0][1:]
+        return nvcc_version(self.nvcc)
 
     @property
     def folders(self) -> list[Path]:
@@ -49,9 +40,16 @@ class Toolchain:
         """Changes when either compiler does."""
         return [self.version, *stamps([self.nvcc, self.host_compiler])]
 
-    def _ask(self, *arguments: str) -> str:
-        done = subprocess.run([self.nvcc, *arguments], capture_output=True, check=False)
-        return os.fsdecode(done.stdout + done.stderr)
+
+def nvcc_version(nvcc: Path) -> str:
+    """As in 13.0.88."""
+    found = re.search(r"\bV(\d+)\.\d+\.\d+", _ask(nvcc, "--version"))
+    if not found:
+        raise UsageError(f"{nvcc} does not say which version it is.", "reducelab doctor")
+    if int(found[1]) < OLDEST_CUDA:
+        problem = f"{nvcc} is from CUDA {found[1]}, and reducelab needs {OLDEST_CUDA} or later."
+        raise UsageError(problem, "reducelab doctor")
+    return found[0][1:]
 
 
 def system_nvcc() -> Path | None:
@@ -97,3 +95,8 @@ def find_toolchain() -> Toolchain:
 def _program(name: str) -> Path | None:
     found = shutil.which(name)
     return Path(found).resolve() if found else None
+
+
+def _ask(nvcc: Path, *arguments: str) -> str:
+    done = subprocess.run([nvcc, *arguments], capture_output=True, check=False)
+    return os.fsdecode(done.stdout + done.stderr)

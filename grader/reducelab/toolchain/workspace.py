@@ -5,6 +5,7 @@ copy of the source, and a link to each folder of headers.
 """
 
 import contextlib
+import functools
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -35,6 +36,7 @@ def workspace(name: str, text: str, header_folders: Sequence[Path]) -> Iterator[
         yield folder
 
 
+@functools.lru_cache(maxsize=256)
 def users_name(compilers_path: str, source_name: str) -> str:
     """The source's own name, or a header's path from its folder. Other paths stay whole."""
     name = _WORKSPACE_PATH.sub("", compilers_path)

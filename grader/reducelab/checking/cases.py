@@ -1,0 +1,94 @@
+"""The cases that a lab is judged on."""
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import cast
+
+from reducelab.judge import Case, CaseResult
+from reducelab.judge.job import Pattern, Schedule
+from reducelab.lab import CaseGroup, Lab
+from reducelab.lab.loader import MAX_N
+
+CAP_GROUP = "past-the-cap"
+# A minimum is last, then at a seeded place, then first, so three calls try all three.
+_CALLS = {"min": 3, "max": 3}
+_REPEATED_UP_TO = 1100
+_WEIGHT_COUNTS = {13: 1, 257: 130}  # by n; other sizes have the report's three
+# Schedules and multiprocessor counts under which a reproducible sum must not change.
+_OTHER_DEVICES: tuple[tuple[Schedule, int], ...] = (
+    ("backward", 1),
+    ("interleaved", 7),
+    ("forward", 2),
+)
+_CHEAP_N = 1 << 18
+
+
+def make_case(lab: Lab, n: int, inputs: str = "mixed", group: str = "") -> Case:
+    """`reduce` is called again on other values, since some bugs leave something behind."""
+    calls = _CALLS.get(lab.operation, 2)
+    case = Case(n, cast(Pattern, inputs), calls, group, weights=_WEIGHT_COUNTS.get(n, 3))
+    return replace(case, same_input=must_repeat(lab, case))
+
+
+def lab_cases(lab: Lab, seed: int, *, on_gpu: bool = False) -> list[Case]:
+    cases = []
+    for group in lab.groups:
+        sizes = _sizes(group, seed) + (list(group.gpu_sizes) if on_gpu else [])
+        for n in sizes:
+            made = [make_case(lab, n, inputs, group.name) for inputs in group.inputs]
+            repeated = on_gpu or n <= _REPEATED_UP_TO or n == min(sizes)
+            cases += made if repeated else [replace(case, calls=1) for case in made]
+    return cases
+
+
+def one_size_cases(lab: Lab, n: int, first_inputs: str) -> list[Case]:
+    """A single call, and then a case for each kind of input that the lab has."""
+    kinds = dict.fromkeys(inputs for group in lab.groups for inputs in group.inputs)
+    first, *others = (make_case(lab, n, inputs, f"n = {n}") for inputs in (first_inputs, *kinds))
+    return [replace(first, calls=1), *others]
+
+
+def must_repeat(lab: Lab, case: Case) -> bool:
+    """Whether this case's answer must have the same bits wherever it runs."""
+    return lab.reproducible and case.pattern == "rounding"
+
+
+def on_other_devices(lab: Lab, cases: Sequence[Case]) -> list[Case]:
+    return [
+        replace(case, calls=1, schedule=schedule, multiprocessors=multiprocessors)
+        for schedule, multiprocessors in _OTHER_DEVICES
+        for case in cases
+        if must_repeat(lab, case)
+    ]
+
+
+def dry_cases(lab: Lab, sizes: Iterable[int]) -> list[Case]:
+    """Calls whose launches are looked at, and never run."""
+    ladder = (1 << power for power in range(10, MAX_N.bit_length())) if lab.capped_grid else ()
+    return [Case(n, dry=True) for n in sorted({*sizes, *ladder})]
+
+
+def size_past_the_cap(dry: Sequence[CaseResult]) -> int | None:
+    """A size at which the grid has stopped growing and its threads must each loop."""
+    threads = {result.case.n: _widest_launch(result) for result in dry}
+    cap = threads.get(MAX_N, 0)
+    if not cap or threads.get(MAX_N // 2) != cap:
+        return None
+    reaches_cap = min(n for n, launched in threads.items() if launched == cap)
+    # A grid that never changes tells nothing of how much a thread takes in one turn.
+    generous = min(16 * cap, _CHEAP_N)
+    return max(reaches_cap, 2 * cap, generous) + 4099
+
+
+def _widest_launch(result: CaseResult) -> int:
+    launches = (launch for call in result.calls for launch in call.launches)
+    return max((launch.blocks * launch.threads_per_block for launch in launches), default=0)
+
+
+def _sizes(group: CaseGroup, seed: int) -> list[int]:
+    if not group.drawn_from:
+        return list(group.sizes)
+    low, high = sorted(group.drawn_from)
+    # Of Random's methods, only random() is promised to stay the same across Python versions.
+    return [*group.sizes, low + int(random.Random(seed).random() * (high - low + 1))]

@@ -1,0 +1,68 @@
+"""Works out which lab and which file a command means, from as little as the user typed."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from reducelab import paths
+from reducelab.checking.options import CheckOptions
+from reducelab.errors import UsageError
+from reducelab.lab import Lab, find_lab
+from reducelab.student.folder import StudentFolder, find_folder
+
+
+@dataclass(frozen=True)
+class Choice:
+    lab: Lab
+    file: Path
+    folder: StudentFolder | None
+    options: CheckOptions  # the course's
+
+
+def choose(name: str | None, file: Path | None, course_file: Path | None = None) -> Choice:
+    if name and name.lower().endswith(".cu") and file is None:
+        name, file = None, Path(name)
+    folder = find_folder()
+    course_file = course_file or (folder.course_file if folder else None)
+    lab, options = _lab_and_options(name or _implied_lab(file, folder), course_file)
+    return Choice(lab, file or _usual_file(lab, folder), folder, options)
+
+
+def _lab_and_options(name: str, course_file: Path | None) -> tuple[Lab, CheckOptions]:
+    if course_file is None:
+        return find_lab(name), CheckOptions()
+    from reducelab.classroom.course import load_course
+
+    course = load_course(course_file)
+    lab = find_lab(name, course.lab_folders)
+    return lab, course.options(lab)
+
+
+def _implied_lab(file: Path | None, folder: StudentFolder | None) -> str:
+    if file and (number := re.search(r"lab([0-9]+)", file.name, re.I)):
+        return number[1]
+    if folder:
+        return folder.current_lab()
+    if file:
+        raise UsageError(f"Say which lab {file} is for, as in: reducelab check 03 --file {file}")
+    here = list(Path().glob("lab[0-9]*.cu"))
+    if len(here) == 1:
+        return _implied_lab(here[0], None)
+    raise UsageError("Name a lab, or work in a student's folder.", "reducelab init my-labs")
+
+
+def _usual_file(lab: Lab, folder: StudentFolder | None) -> Path:
+    if folder:
+        if lab.name not in folder.labs:
+            raise UsageError(f"Lab {lab.number} is not in this folder.", "reducelab status")
+        return _from_here(folder.lab_file(lab.name))
+    for place in (Path(), Path(lab.name), Path("labs", lab.name)):
+        if (place / lab.file_name).is_file():
+            return place / lab.file_name
+    if Path.cwd().is_relative_to(paths.ROOT):
+        return _from_here(lab.starter)
+    raise UsageError(f"There is no {lab.file_name} here; name the file with --file.")
+
+
+def _from_here(file: Path) -> Path:
+    return file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file

@@ -1,0 +1,116 @@
+"""Adds a real GPU's verdict to a simulated one: the cases again, longer ones, and bandwidth."""
+
+from dataclasses import replace
+
+from reducelab import bandwidth
+from reducelab.bandwidth import Gpu
+from reducelab.checking import cases
+from reducelab.checking.options import CheckOptions, Progress
+from reducelab.checking.reproducibility import compare_bits, fail_groups
+from reducelab.checking.result import CheckResult, Part
+from reducelab.checking.scoring import NOT_MEASURED, bandwidth_part, scored
+from reducelab.checking.simulation import most_pressing_first
+from reducelab.checking.trial import Trial, UnjudgedError, groups_passed
+from reducelab.checking.wrong_results import wrong_result
+from reducelab.errors import GraderError
+from reducelab.judge import Case
+from reducelab.lab import Lab
+from reducelab.toolchain import targets
+from reducelab.toolchain.building import BuildError, built_lab
+from reducelab.toolchain.source import Source
+
+_TIMED_GROUP = "timed"
+
+
+def judge_on_gpu(
+    gpu: Gpu, lab: Lab, source: Source, seen: CheckResult, options: CheckOptions, tell: Progress
+) -> CheckResult:
+    seen = replace(seen, provenance=replace(seen.provenance, device=f"simulator and {gpu.name}"))
+    is_timed = lab.bandwidth != "none" and options.n is None
+    untimed = Part("fail", 0, options.weights.bandwidth) if is_timed else NOT_MEASURED
+    if not _worth_running(seen, options):
+        return scored(lab, seen, options, untimed)
+    tell(f"compiling {source.name} for the {gpu.name}")
+    target = targets.as_simulated(gpu.architecture)
+    try:
+        with built_lab(lab, source, target, cached=options.cache) as program:
+            trial = Trial(lab, source.name, program, options.seed, "gpu")
+            seen = scored(lab, _run_cases(gpu, trial, seen, options, tell), options, untimed)
+            return _timed(gpu, trial, seen, options, tell) if seen.passed and is_timed else seen
+    except UnjudgedError as error:
+        return scored(lab, replace(seen, unjudged=error.finding), options)
+    except BuildError as error:
+        # It built for the simulator, so it needs something that this older GPU lacks.
+        note = f"The code does not build for this GPU, so it was not run there: {error.reason}."
+        return scored(lab, replace(seen, notes=(*seen.notes, note)), options)
+
+
+def _worth_running(seen: CheckResult, options: CheckOptions) -> bool:
+    """A kernel that faults or hangs takes a shared GPU's time, so it goes there only on request."""
+    errors = {finding.kind for finding in seen.findings if finding.is_error}
+    if options.device == "gpu":
+        return errors.isdisjoint(("compile-error", "forbidden"))
+    return errors <= {"technique"}
+
+
+def _run_cases(
+    gpu: Gpu, trial: Trial, seen: CheckResult, options: CheckOptions, tell: Progress
+) -> CheckResult:
+    with bandwidth.gpu_lock(gpu, tell):
+        tell(f"running on the {gpu.name}")
+        plan, notes = _cases_that_fit(gpu, trial.lab, options)
+        report = trial.run(plan)
+        findings = trial.findings(report)
+        if not any(finding.kind == "wrong-result" for finding in seen.findings):
+            findings += wrong_result(trial, report.cases, search=options.n is None)
+    runs = [*seen.cases, *map(trial.case_run, report.cases)]
+    strays, stray_groups = compare_bits(trial.lab, runs, report.cases, on_gpu=True)
+    runs = fail_groups(runs, stray_groups)
+    if all(result.passed for result in report.cases) and seen.parts["safety"].status != "pass":
+        notes.append("The GPU's answers were right this time. Another run or GPU may differ.")
+    return replace(
+        seen,
+        findings=most_pressing_first([*seen.findings, *findings, *strays]),
+        groups=groups_passed(runs),
+        cases=tuple(runs),
+        notes=(*seen.notes, *notes),
+    )
+
+
+def _cases_that_fit(gpu: Gpu, lab: Lab, options: CheckOptions) -> tuple[list[Case], list[str]]:
+    if options.n is not None:
+        return cases.one_size_cases(lab, options.n, "mixed")[1:], []
+    plan = cases.lab_cases(lab, options.seed, on_gpu=True)
+    largest = bandwidth.largest_n(gpu, lab)
+    if all(case.n <= largest for case in plan):
+        return plan, []
+    note = f"The GPU has little free memory, so its longest cases were cut to n = {largest:,}."
+    return [replace(case, n=min(case.n, largest)) for case in plan], [note]
+
+
+def _timed(
+    gpu: Gpu, trial: Trial, seen: CheckResult, options: CheckOptions, tell: Progress
+) -> CheckResult:
+    lab = trial.lab
+    measured = _measure(gpu, trial, tell)
+    seen = replace(seen, bandwidth=measured.to_json(), notes=(*seen.notes, *measured.notes))
+    if measured.finding:
+        findings = most_pressing_first([*seen.findings, measured.finding])
+        seen = replace(seen, findings=findings, groups={**seen.groups, _TIMED_GROUP: False})
+        return scored(lab, seen, options, Part("fail", 0, options.weights.bandwidth))
+    if measured.ratio is None:
+        return scored(lab, seen, options, Part("not-measured", summary=measured.summary))
+    part = bandwidth_part(lab, measured.ratio, options, measured.summary)
+    return scored(lab, seen, options, part)
+
+
+def _measure(gpu: Gpu, trial: Trial, tell: Progress) -> bandwidth.Bandwidth:
+    lab = trial.lab
+    source = Source.read(bandwidth.reference_source(lab))
+    target = targets.native if lab.bandwidth == "cub" else targets.as_simulated
+    tell("compiling the reference")
+    try:
+        with built_lab(lab, source, target(gpu.architecture)) as reference:
+            return bandwidth.measure_bandwidth(gpu, lab, trial.program.path, reference.path, tell)
+    except BuildError as error:
+        raise GraderError(f"The reference for lab {lab.number} is broken. {error}") from error

@@ -1,0 +1,55 @@
+"""Checks that a rounded sum has the same bits however and wherever it runs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reducelab.checking.cases import must_repeat
+from reducelab.checking.result import CaseRun
+from reducelab.findings import Finding
+from reducelab.judge import CaseResult
+from reducelab.lab import Lab
+
+_WHY = (
+    "Floating-point addition rounds, so the order of the additions decides the last bits. "
+    "Here that order must depend on n alone."
+)
+
+
+def compare_bits(
+    lab: Lab, first_runs: Sequence[CaseRun], results: Sequence[CaseResult], *, on_gpu: bool = False
+) -> tuple[list[Finding], set[str]]:
+    """The finding, if any of `results` strays from the first run of its size, and their groups."""
+    firsts = {run.n: run.bits for run in reversed(first_runs) if run.inputs == "rounding"}
+    strays = [
+        (result, first, call.answer.bits)
+        for result in results
+        if must_repeat(lab, result.case) and (first := firsts.get(result.case.n)) is not None
+        for call in result.calls
+        if call.answer and call.answer.bits != first
+    ]
+    if not strays:
+        return [], set()
+    result, first, other = min(strays, key=lambda stray: stray[0].case.n)
+    finding = Finding(
+        "wrong-result",
+        f"with n = {result.case.n}, the result's bits change from {first:#x} to {other:#x} "
+        + ("on the GPU" if on_gpu else _circumstance(result)),
+        why=_WHY,
+        details={"n": result.case.n, "pattern": "bits-differ"},
+    )
+    return [finding], {result.case.group for result, _, _ in strays}
+
+
+def fail_groups(runs: Sequence[CaseRun], groups: set[str]) -> list[CaseRun]:
+    return [
+        replace(run, passed=False) if run.group in groups and run.inputs == "rounding" else run
+        for run in runs
+    ]
+
+
+def _circumstance(result: CaseResult) -> str:
+    case = result.case
+    if not case.multiprocessors:
+        return "on a second call with the same input"
+    plural = "s" * (case.multiprocessors > 1)
+    return f"on {case.multiprocessors} multiprocessor{plural} with the {case.schedule} schedule"

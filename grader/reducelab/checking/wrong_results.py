@@ -1,0 +1,103 @@
+"""Explains wrong answers: the smallest size that has one, and the schedule that a race needs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reducelab.checking.cases import make_case
+from reducelab.checking.trial import Trial
+from reducelab.checking.wording import instead_of, show_number
+from reducelab.findings import Finding
+from reducelab.judge import Answer, CaseResult
+from reducelab.judge.job import Schedule
+
+_SIZES_A_ROUND = 7
+# Elements that the search for a smaller failing size may add up, by device.
+_SEARCH_BUDGET = {"sim": 200_000, "gpu": 1 << 31}
+_OTHER_SCHEDULES: dict[Schedule, str] = {
+    "backward": "With the last block and the last warp going first",
+    "forward": "With the first block and the first warp going first",
+    "interleaved": "With warps taking short turns",
+    "split-warps": "With a warp's lanes drifting apart, as they may since Volta",
+}
+_INPUT_WORDS = {"positive": "all-positive input", "negative": "all-negative input"}
+
+
+def wrong_result(trial: Trial, results: Sequence[CaseResult], *, search: bool) -> list[Finding]:
+    """One finding for all the wrong answers, told by the smallest."""
+    wrong = [result for result in results if result.wrong_answer]
+    if not wrong:
+        return []
+    smallest = min(wrong, key=lambda result: result.case.n)
+    sizes = sorted({result.case.n for result in wrong})
+    if search:
+        smallest = _shrink(trial, smallest, results)
+    case, answer = smallest.case, smallest.wrong_answer
+    assert answer
+    where = "on the GPU, " if trial.device == "gpu" else ""
+    inputs = f" and {_INPUT_WORDS[case.pattern]}" if case.pattern in _INPUT_WORDS else ""
+    why = [_which_call(smallest), _tolerance(answer), _other_sizes(case.n, sizes) if search else ""]
+    details = {
+        "n": case.n,
+        "expected": show_number(answer.expected, trial.lab).replace(",", ""),
+        "actual": show_number(answer.actual, trial.lab).replace(",", ""),
+        "device": trial.device,
+    }
+    message = f"{where}with n = {case.n}{inputs}, {instead_of(answer, trial.lab)}"
+    return [Finding("wrong-result", message, why=" ".join(filter(None, why)), details=details)]
+
+
+def show_race(trial: Trial, race: Finding, results: Sequence[CaseResult]) -> Finding:
+    """Adds a wrong answer that a legal schedule gives, for the student whose GPU gave none."""
+    met_in = [each.case for each in results if each.case.label == race.details.get("case")][:1]
+    busier = [each.case for each in results if 1000 <= each.case.n <= 20_000][:3]
+    # A size that is wrong in every order would show some other bug.
+    right = [each.case for each in results if each.passed and each.case in met_in + busier]
+    cases = [replace(case, by_line=False, trace_block=None) for case in right]
+    for schedule, words in _OTHER_SCHEDULES.items() if cases else ():
+        for result in trial.run([replace(case, schedule=schedule) for case in cases]).cases:
+            if answer := result.wrong_answer:
+                shown = f"{words}, {instead_of(answer, trial.lab)} at n = {result.case.n}."
+                details = {**race.details, "wrong_under": schedule}
+                return replace(race, why=f"{race.why}\n{shown}".strip(), details=details)
+    return race
+
+
+def _shrink(trial: Trial, failing: CaseResult, results: Sequence[CaseResult]) -> CaseResult:
+    """Narrows the gap between the failing size and the passing one below it."""
+    pattern, budget = failing.case.pattern, _SEARCH_BUDGET[trial.device]
+    passing = [each.case.n for each in results if each.passed and each.case.pattern == pattern]
+    low = max((n for n in passing if n < failing.case.n), default=0)
+    while sizes := _between(low, failing.case.n, budget):
+        budget -= sum(sizes)
+        for result in trial.run([make_case(trial.lab, n, pattern) for n in sizes]).cases:
+            if result.wrong_answer:
+                failing = result
+                break
+            low = result.case.n
+    return failing
+
+
+def _between(low: int, high: int, budget: int) -> list[int]:
+    """Sizes to try next, within the budget. Bugs begin just past a power of two, so those first."""
+    edges = [n for power in range(31) for n in (1 << power, (1 << power) + 1) if low < n < high]
+    step = max((high - low) // (_SIZES_A_ROUND + 1), 1)
+    sizes = edges or list(range(low + step, high, step))[:_SIZES_A_ROUND]
+    return [n for count, n in enumerate(sizes, start=1) if sum(sizes[:count]) <= budget]
+
+
+def _which_call(result: CaseResult) -> str:
+    first = result.calls[0].answer
+    if not (first and first.correct):
+        return ""
+    return "The first call at this size was right, and a later one, on other values, was not."
+
+
+def _tolerance(answer: Answer) -> str:
+    return f"Rounding may account for {answer.tolerance:.3g} at most." if answer.tolerance else ""
+
+
+def _other_sizes(smallest: int, sizes: list[int]) -> str:
+    others = [str(n) for n in sizes if n != smallest]
+    listed = ", ".join(others[:4]) + (f" and {len(others) - 4} more" if len(others) > 4 else "")
+    also = f" It is also wrong at {listed}." if others else ""
+    return f"That is the smallest size found to fail.{also}"

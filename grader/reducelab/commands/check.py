@@ -1,0 +1,125 @@
+"""reducelab check"""
+
+import json
+import shlex
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from reducelab.checking import CheckOptions, CheckResult, check
+from reducelab.checking.choosing import choose
+from reducelab.checking.options import Device
+from reducelab.errors import UsageError
+from reducelab.lab import Lab
+from reducelab.lab.loader import MAX_N
+from reducelab.student.folder import Outcome, StudentFolder
+from reducelab.terminal import options as shared
+from reducelab.terminal.check_report import print_heading, print_result
+from reducelab.terminal.style import progress_line, show, styled
+
+_TRACED_N = 13
+_EXAMPLES = """\b
+Examples:
+  reducelab check                      the lab that you are on
+  reducelab check 03 --file mine.cu    any file, against lab 03
+  reducelab check --n 13 --trace       one size, with shared memory at each barrier
+"""
+
+
+@click.command(epilog=_EXAMPLES)
+@shared.lab_argument
+@shared.file_option
+@click.option(
+    "--device",
+    type=click.Choice(["auto", "sim", "gpu"]),
+    default="auto",
+    help="auto simulates, and adds the GPU if there is one. gpu insists on one.",
+)
+@click.option("--seed", type=shared.SEED, metavar="N", help="Draw other inputs and schedules.")
+@click.option("--n", type=click.IntRange(0, MAX_N), metavar="N", help="Run this size alone.")
+@click.option("--trace", is_flag=True, help="Print shared memory at each barrier, for one size.")
+@shared.course_option
+@shared.json_option
+def command(
+    lab_name: str | None,
+    file: Path | None,
+    device: Device,
+    seed: int | None,
+    n: int | None,
+    trace: bool,
+    course: Path | None,
+    as_json: bool,
+) -> None:
+    """Judge a lab's file: results, safety, technique and bandwidth.
+
+    LAB is 03, 3 or 03-sequential. In a student's folder it can be left out.
+    """
+    chosen = choose(lab_name, file, course)
+    options = replace(
+        chosen.options,
+        device=device,
+        seed=chosen.options.seed if seed is None else seed,
+        n=_TRACED_N if trace and n is None else n,
+        trace=trace,
+    )
+    if as_json:
+        result = check_and_record(chosen.lab, chosen.file, options, chosen.folder)
+        click.echo(json.dumps(result.to_json(launches=trace)))
+    else:
+        result = check_and_show(chosen.lab, chosen.file, options, chosen.folder)
+    sys.exit(result.exit_code)
+
+
+def check_and_record(
+    lab: Lab, file: Path, options: CheckOptions, folder: StudentFolder | None
+) -> CheckResult:
+    with progress_line() as progress:
+        result = check(lab, file, options, progress)
+    if folder and _is_own_file(lab, file, folder) and options.n is None and not result.unjudged:
+        outcome = Outcome(result.passed, result.score, result.max_score, result.causes)
+        try:
+            folder.record(lab.name, outcome)
+        except (OSError, UsageError) as error:
+            show([styled(f"Your progress was not saved: {error}")], err=True)
+    return result
+
+
+def check_and_show(
+    lab: Lab, file: Path, options: CheckOptions, folder: StudentFolder | None
+) -> CheckResult:
+    result = check_and_record(lab, file, options, folder)
+    print_heading(lab, file)
+    if options.trace and result.cases:
+        _print_trace(lab, result)
+    own_folder = folder if folder and _is_own_file(lab, file, folder) else None
+    print_result(result, _next_step(lab, result, own_folder))
+    return result
+
+
+def _is_own_file(lab: Lab, file: Path, folder: StudentFolder) -> bool:
+    return file.resolve() == folder.lab_file(lab.name).resolve()
+
+
+def _print_trace(lab: Lab, result: CheckResult) -> None:
+    from rich.console import Console
+
+    from reducelab.trace.terminal import print_trace
+
+    print_trace(Console(highlight=False), result.cases[0].launches, lab.type)
+
+
+def _next_step(lab: Lab, result: CheckResult, folder: StudentFolder | None) -> str | None:
+    again = f"reducelab check {lab.number}"
+    again += "" if folder else f" --file {shlex.quote(result.file)}"
+    if result.unjudged:
+        return None
+    if result.only_n is not None and result.passed:
+        return again
+    if result.passed:
+        following = folder.next_unpassed() if folder else None
+        return f"read labs/{following}/README.md" if following else None
+    if "compile-error" in result.causes:
+        return f"mend it, then {again}"
+    return f"reducelab hint {lab.number}"

@@ -1,0 +1,41 @@
+"""reducelab doctor"""
+
+import json
+import sys
+from dataclasses import asdict
+
+import click
+
+from reducelab import FORMAT
+from reducelab.errors import ExitCode
+from reducelab.health import Item, examine
+from reducelab.terminal import options as shared
+from reducelab.terminal.style import show, show_blocks, styled, wrapped
+
+_STYLES = {"ok": "good", "absent": "doubtful", "missing": "bad"}
+_INDENT = " " * 21
+
+
+@click.command(epilog="\b\nExample:\n  reducelab doctor")
+@shared.json_option
+def command(as_json: bool) -> None:
+    """Say what this machine lacks, and how to get it."""
+    items = []
+    for item in examine():
+        items.append(item)
+        if not as_json:
+            show(_lines(item))
+    ready = all(item.status != "missing" for item in items)
+    if as_json:
+        answer = {"format": FORMAT, "ready": ready, "items": list(map(asdict, items))}
+        click.echo(json.dumps(answer))
+    else:
+        verdict = "Ready." if ready else "Not ready: get what is missing, and run this again."
+        show_blocks([[styled(verdict, "good" if ready else "bad")]])
+    sys.exit(ExitCode.PASSED if ready else ExitCode.WRONG_USE)
+
+
+def _lines(item: Item) -> list[str]:
+    status = styled(f"{item.status:<9}", _STYLES[item.status])
+    first, *rest = wrapped(item.detail, _INDENT)
+    return [f"{item.name:<12}{status}{first.lstrip()}", *rest, *wrapped(item.remedy, _INDENT)]

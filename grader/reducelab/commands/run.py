@@ -1,0 +1,72 @@
+"""reducelab run"""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import click
+
+from reducelab import paths
+from reducelab.checking.options import DEFAULT_SEED
+from reducelab.errors import UsageError
+from reducelab.judge import SCHEDULES
+from reducelab.judge.job import Schedule
+from reducelab.running import RunOptions, run_file
+from reducelab.terminal import options as shared
+from reducelab.terminal.findings import Listing
+from reducelab.terminal.run_report import print_run
+
+# nvcc hands a definition to a shell, which would act on these.
+_DEFINITION = re.compile(r"[A-Za-z_]\w*(=[^`$\\\n]*)?")
+_EXAMPLES = """\b
+Examples:
+  reducelab run sum.cu
+  reducelab run sum.cu -I include -D BLOCK=128 -- --size 4096
+  reducelab run sum.cu --schedule backward     see what a race does in another order
+"""
+
+
+@click.command(epilog=_EXAMPLES)
+@click.argument("file", metavar="FILE.cu", type=shared.PATH)
+@click.argument("arguments", metavar="[-- ARGS]", nargs=-1)
+@click.option("-I", "includes", type=shared.PATH, multiple=True, metavar="DIR", help="Headers.")
+@click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
+@click.option(
+    "--seed", type=shared.SEED, default=DEFAULT_SEED, metavar="N", help="Draw another schedule."
+)
+@click.option(
+    "--schedule",
+    type=click.Choice(SCHEDULES),
+    default="seeded",
+    help="The order in which blocks and warps run.",
+)
+@click.option("--lines", is_flag=True, help="Count by source line too.")
+@shared.json_option
+def command(
+    file: Path,
+    arguments: tuple[str, ...],
+    includes: tuple[Path, ...],
+    defines: tuple[str, ...],
+    seed: int,
+    schedule: Schedule,
+    lines: bool,
+    as_json: bool,
+) -> None:
+    """Simulate any CUDA program, and report its races and other bugs.
+
+    ARGS go to the program. It can use your files, so run only programs that you trust.
+    """
+    for folder in includes:
+        if not folder.is_dir():
+            raise UsageError(f"There is no folder {folder} to include from.")
+    for define in defines:
+        if not _DEFINITION.fullmatch(define):
+            raise UsageError(f"-D takes NAME or NAME=VALUE, with no $, ` or \\, not {define!r}.")
+    options = RunOptions(includes, defines, arguments, seed, schedule, lines, echo=not as_json)
+    result = run_file(file, options)
+    if as_json:
+        click.echo(json.dumps(result.to_json()))
+    else:
+        print_run(result, Listing([file.parent, *includes, paths.COMMON]))
+    sys.exit(result.verdict)

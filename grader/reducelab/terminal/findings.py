@@ -1,0 +1,72 @@
+"""Prints a finding beside the lines that it is about."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from reducelab import limits
+from reducelab.errors import UsageError
+from reducelab.findings import Finding, Site
+from reducelab.terminal.style import styled, wrapped
+from reducelab.text import decode, read_bytes
+
+_LONGEST_CODE = 160
+
+
+class Listing:
+    """The lines of the files that findings name. Only files in `folders` are read."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self._folders = folders
+        self._lines: dict[str, list[str]] = {}
+
+    def line(self, site: Site) -> str:
+        if site.file not in self._lines:
+            self._lines[site.file] = self._read(site.file)
+        lines = self._lines[site.file]
+        return lines[site.line - 1] if 0 < site.line <= len(lines) else ""
+
+    def _read(self, name: str) -> list[str]:
+        # A #line directive can name any file.
+        if Path(name).is_absolute() or ".." in Path(name).parts:
+            return []
+        for path in (folder / name for folder in self._folders):
+            try:
+                if path.is_file():
+                    return decode(read_bytes(path, limits.SOURCE_SIZE.value)).split("\n")
+            except (UsageError, OSError):
+                continue
+        return []
+
+
+def finding_lines(finding: Finding, listing: Listing, label: str | None = None) -> list[str]:
+    title, _, verbatim = finding.message.partition("\n")
+    style = "bad" if finding.is_error and not label else "doubtful"
+    lines = [f"{styled(f'{label or finding.severity}:', style)} {styled(title, 'strong')}"]
+    lines += [f"  {styled(line)}" for line in verbatim.splitlines()]
+    lines += _site_lines(finding.sites, listing)
+    lines += wrapped(finding.why)
+    return lines + wrapped(_tally(finding), style="faint")
+
+
+def _site_lines(sites: Sequence[Site], listing: Listing) -> list[str]:
+    places = [f"{site.file}:{site.line}" for site in sites]
+    margin = max(map(len, places), default=0) + 4
+    indent, lines = " " * (margin + 2), []
+    for index, (site, place) in enumerate(zip(sites, places, strict=True)):
+        code = listing.line(site).replace("\t", " ")
+        shown = code.strip(" ")[:_LONGEST_CODE]
+        if index == 0 or place != places[index - 1]:
+            lines.append(f"  {styled(place, 'place')}{' ' * (margin - len(place))}{styled(shown)}")
+        column = (site.column or 0) - (len(code) - len(code.lstrip(" ")))
+        if 0 < column <= len(shown):
+            lines.append(indent + " " * (column - 1) + styled("^", "bad"))
+        lines += wrapped(site.note, indent, "place")
+    return lines
+
+
+def _tally(finding: Finding) -> str:
+    case = str(finding.details.get("case") or "").replace("n=", "n = ")
+    facts = [f"first with {case}" if finding.count > 1 else f"with {case}"] if case else []
+    if finding.count > 1:
+        facts.insert(0, f"{finding.count:,} times")
+    return f"({', '.join(facts)})" if facts else ""
