@@ -3,7 +3,9 @@
 # make build   leave build/bin/reducelab, which works from any folder
 # make lint    run every formatter's check and every linter
 # make bench   measure the speed targets
+# make wheel   build the package, with the labs and the judge inside, into dist/
 # Each target sets up what it lacks, without root. Topics have their own files in grader/make/.
+# V=1 shows the compiler's command lines.
 .DEFAULT_GOAL := build
 BUILD ?= build
 
@@ -14,21 +16,32 @@ REDUCELAB := $(BUILD)/bin/reducelab
 # `$(call python_with,EXTRA)` is a Python that has the package's dependencies and that extra's.
 python_with = "$$(grader/scripts/find-python $(1))"
 PYTHON = $(call python_with,)
+IN_PARALLEL = --no-print-directory $(if $(V),,--silent) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 PYTEST = $(call python_with,test) -m pytest
 
-.PHONY: build native launcher test test-python bench clean
+.PHONY: build native launcher demo test test-python bench wheel clean
 build: native launcher
 
-native: $(if $(wildcard grader/judge/main.c),$(JUDGE)) $(RUNTIME)
+# Only compiling is parallel: suites and benchmarks take turns.
+native:
+	@$(MAKE) $(IN_PARALLEL) $(if $(wildcard grader/judge/main.c),$(JUDGE)) $(RUNTIME) $(CONFINE)
 
 # Always rewritten, since the Python that fits can change between builds.
 launcher:
 	@grader/scripts/write-launcher $(REDUCELAB)
 
-test: test-c test-python
+test: build
+	@$(MAKE) $(IN_PARALLEL) $(C_SUITES)
+	@$(MAKE) --no-print-directory test-c test-python
+
+demo: build
+	@PYTHONPATH=grader $(PYTHON) grader/demo.py
 
 test-python: build
-	$(PYTEST) $(PYTEST_FLAGS)
+	$(PYTEST) --numprocesses auto $(PYTEST_FLAGS)
+
+wheel:
+	$(call python_with,test) -m build --wheel
 
 clean:
 	rm -rf $(BUILD) dist

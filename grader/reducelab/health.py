@@ -83,7 +83,9 @@ def _guards() -> Iterator[Item]:
 def _line_tables() -> Item:
     if found := shutil.which("addr2line"):
         return Item("addr2line", "ok", found)
-    return Item("addr2line", "absent", "a crash in host code will name no line", "Install binutils.")
+    return Item(
+        "addr2line", "absent", "a crash in host code will name no line", "Install binutils."
+    )
 
 
 def _cache() -> Item:

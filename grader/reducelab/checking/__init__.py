@@ -7,8 +7,18 @@ To simulate many files at once and time them one at a time, check each with devi
 pass its result to `add_gpu(lab, file, result, options, progress)`.
 """
 
-from reducelab.checking.stages import add_gpu, check
 from reducelab.checking.options import CheckOptions, Thresholds, Weights
 from reducelab.checking.result import CaseRun, CheckResult, Part, Provenance
+from reducelab.checking.stages import add_gpu, check
 
-__all__ = ["CaseRun", "CheckOptions", "CheckResult", "Part", "Provenance", "Thresholds", "Weights", "add_gpu", "check"]
+__all__ = [
+    "CaseRun",
+    "CheckOptions",
+    "CheckResult",
+    "Part",
+    "Provenance",
+    "Thresholds",
+    "Weights",
+    "add_gpu",
+    "check",
+]

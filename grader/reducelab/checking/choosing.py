@@ -21,7 +21,7 @@ class Choice:
 
 def choose(name: str | None, file: Path | None, course_file: Path | None = None) -> Choice:
     if name and name.lower().endswith(".cu") and file is None:
-        name, file = None, Path(name)
+        file, name = Path(name), None
     folder = find_folder()
     course_file = course_file or (folder.course_file if folder else None)
     lab, options = _lab_and_options(name or _implied_lab(file, folder), course_file)

@@ -12,7 +12,6 @@ from reducelab.checking.scoring import NOT_MEASURED, bandwidth_part, scored
 from reducelab.checking.simulation import most_pressing_first
 from reducelab.checking.trial import Trial, UnjudgedError, groups_passed
 from reducelab.checking.wrong_results import wrong_result
-from reducelab.errors import GraderError
 from reducelab.judge import Case
 from reducelab.lab import Lab
 from reducelab.toolchain import targets
@@ -92,7 +91,9 @@ def _timed(
     gpu: Gpu, trial: Trial, seen: CheckResult, options: CheckOptions, tell: Progress
 ) -> CheckResult:
     lab = trial.lab
-    measured = _measure(gpu, trial, tell)
+    tell("compiling the reference")
+    with bandwidth.built_reference(gpu, lab) as reference:
+        measured = bandwidth.measure_bandwidth(gpu, lab, trial.program.path, reference.path, tell)
     seen = replace(seen, bandwidth=measured.to_json(), notes=(*seen.notes, *measured.notes))
     if measured.finding:
         findings = most_pressing_first([*seen.findings, measured.finding])
@@ -102,15 +103,3 @@ def _timed(
         return scored(lab, seen, options, Part("not-measured", summary=measured.summary))
     part = bandwidth_part(lab, measured.ratio, options, measured.summary)
     return scored(lab, seen, options, part)
-
-
-def _measure(gpu: Gpu, trial: Trial, tell: Progress) -> bandwidth.Bandwidth:
-    lab = trial.lab
-    source = Source.read(bandwidth.reference_source(lab))
-    target = targets.native if lab.bandwidth == "cub" else targets.as_simulated
-    tell("compiling the reference")
-    try:
-        with built_lab(lab, source, target(gpu.architecture)) as reference:
-            return bandwidth.measure_bandwidth(gpu, lab, trial.program.path, reference.path, tell)
-    except BuildError as error:
-        raise GraderError(f"The reference for lab {lab.number} is broken. {error}") from error

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from reducelab import __version__, limits, technique
 from reducelab.checking import cases
+from reducelab.checking.libraries import unseen_library
 from reducelab.checking.options import CheckOptions, Progress
 from reducelab.checking.reproducibility import compare_bits, fail_groups
 from reducelab.checking.result import CheckResult, Provenance
@@ -72,6 +73,8 @@ def _judge(trial: Trial, seen: CheckResult, options: CheckOptions, tell: Progres
     runs = fail_groups(runs, stray_groups)
     if whole:
         assessed = technique.assess(lab, [*report.cases, *dry])
+        if not any(finding.is_error for finding in assessed):
+            assessed += unseen_library(lab, trial.program.kernels)
         findings += [with_users_names(finding, trial.source_name) for finding in assessed]
     return replace(
         seen,

@@ -31,6 +31,7 @@ _UNDEFINED = re.compile(r"undefined reference to `(.+)'")
 class Program:
     path: Path
     code_sha256: str
+    kernels: tuple[str, ...]  # mangled; known only in a build for the simulator
     warnings: tuple[Finding, ...]
 
 
@@ -114,7 +115,8 @@ def _link(
     if run.returncode:
         raise _link_failure(source, run.output, problem)
     warnings = tuple(read_diagnostics(compiled.messages, source, "warning"))
-    return Program(folder / _PROGRAM, objects.fingerprint(compiled.code), warnings)
+    code_sha256, kernels = objects.fingerprint(compiled.code), objects.kernel_symbols(compiled.code)
+    return Program(folder / _PROGRAM, code_sha256, kernels, warnings)
 
 
 def _link_failure(source: Source, output: str, problem: judge.Problem | None) -> ReducelabError:

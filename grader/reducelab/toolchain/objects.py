@@ -1,4 +1,4 @@
-"""Reads the object file that nvcc wrote: its main, and a fingerprint of its code."""
+"""Reads the object file that nvcc wrote: its main, its kernels, and a fingerprint of its code."""
 
 import hashlib
 import re
@@ -36,6 +36,11 @@ def defines_main(compiled: bytes) -> bool:
         if table.kind == _SYMBOL_TABLE
         for name, _, _, section_index, _, _ in _SYMBOL.iter_unpack(table.content)
     )
+
+
+def kernel_symbols(compiled: bytes) -> tuple[str, ...]:
+    entries = (re.findall(rb"\.entry\s+([\w$]+)", ptx) for ptx in _PTX.findall(compiled))
+    return tuple(symbol.decode() for symbols in entries for symbol in symbols)
 
 
 def fingerprint(compiled: bytes) -> str:

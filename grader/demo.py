@@ -1,0 +1,70 @@
+"""make demo: grades Harris's seven steps, then catches three bugs that a GPU lets through."""
+
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from reducelab import paths
+from reducelab.bandwidth import find_gpu, why_no_gpu
+from reducelab.checking import CheckOptions, CheckResult, check
+from reducelab.errors import ReducelabError
+from reducelab.lab import Lab, select_labs
+from reducelab.terminal.findings import Listing, finding_lines
+from reducelab.terminal.style import show, show_blocks, styled, wrapped
+
+_STEPS = "01-07"
+_BUGS = {"08": "shared-race", "09": "wrong-result", "10": "global-race"}
+
+
+def _simulate(lab: Lab, file: Path) -> CheckResult:
+    return check(lab, file, CheckOptions(device="sim"))
+
+
+def _show_step(lab: Lab, result: CheckResult) -> bool:
+    verdict = styled("passed", "good") if result.passed else styled("FAILED", "bad")
+    show([f"  {lab.number}  {lab.title:<28} {verdict}  {result.score:g}/{result.max_score:g}"])
+    return result.passed
+
+
+def _show_bug(lab: Lab, result: CheckResult) -> bool:
+    found = next((each for each in result.findings if each.kind == _BUGS[lab.number]), None)
+    heading = styled(f"Lab {lab.number}: {lab.title}", "strong")
+    told = finding_lines(found, Listing([lab.folder])) if found else [styled("MISSED", "bad")]
+    show_blocks([[f"{heading}   labs/{lab.name}/{lab.file_name}", *told]])
+    return found is not None
+
+
+def _show_bandwidth() -> bool:
+    if find_gpu() is None:
+        show_blocks([wrapped(f"{why_no_gpu()} So bandwidth is not measured.", "")])
+        return True
+    show_blocks([[styled("The same seven steps on this machine's GPU", "strong")]])
+    bench = [str(paths.built("bin/reducelab")), "bench", _STEPS, "--solutions"]
+    return subprocess.run(bench, check=False).returncode == 0
+
+
+def main() -> bool:
+    started = time.monotonic()
+    steps, bugs = select_labs(_STEPS), select_labs(",".join(_BUGS))
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        solved = pool.map(_simulate, steps, [lab.solution for lab in steps])
+        buggy = pool.map(_simulate, bugs, [lab.starter for lab in bugs])
+        show([styled("The solutions to Harris's seven steps, on the simulator", "strong")])
+        outcomes = list(map(_show_step, steps, solved))
+        show_blocks([[styled("Three bugs from the forums, as their labs hand them out", "strong")]])
+        outcomes += map(_show_bug, bugs, buggy)
+    seconds = time.monotonic() - started
+    outcomes.append(_show_bandwidth())
+    start = styled("build/bin/reducelab init my-labs", "strong")
+    show_blocks([[f"Graded {len(steps + bugs)} files in {seconds:.0f} s.   next: {start}"]])
+    return all(outcomes)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(0 if main() else 1)
+    except ReducelabError as error:
+        sys.exit(f"{error}  next: build/bin/reducelab doctor")
