@@ -58,6 +58,24 @@ static uint64_t float_to_float(const Arithmetic *op, const Sources *in) {
     return finish(op, in->a, float_operand(op, in->a));
 }
 
+// The GPU ignores .ftz when either side is a half.
+static uint64_t to_or_from_half(const Arithmetic *op, const Sources *in) {
+    Arithmetic gradual = *op;
+    gradual.modifiers.flags &= ~WITH_FTZ;
+    return float_to_float(&gradual, in);
+}
+
+// Flushing is arithmetic, so it loses a NaN's payload.
+static uint64_t flush_to_double(const Arithmetic *op, const Sources *in) {
+    Type single = op->from[0];
+    uint64_t source = float_is_nan(in->a, single) ? float_default_nan(single) : in->a;
+    return finish(op, source, float_operand(op, source));
+}
+
+static uint64_t unchanged(const Arithmetic *op, const Sources *in) {
+    return has(op, WITH_FTZ | WITH_SAT) ? float_to_float(op, in) : in->a;
+}
+
 static uint64_t float_to_whole_float(const Arithmetic *op, const Sources *in) {
     return finish(op, in->a, real_round(float_operand(op, in->a), 0, op->modifiers.rounding));
 }
@@ -73,11 +91,11 @@ static uint64_t widen_bf16(const Arithmetic *op, const Sources *in) {
     return in->a << 16;
 }
 
-// A tf32 is an f32 whose low 13 bits are zero.
+// A tf32 is an f32 whose low 13 bits are zero. Ties round away from zero, and a NaN is just cut.
 static uint64_t round_to_tf32(const Arithmetic *op, const Sources *in) {
-    Arithmetic narrow = *op;
-    narrow.to = (Type){NUMBER_FLOAT, 19, 10, false};
-    return float_write(&narrow, float_operand(op, in->a)) << 13;
+    const uint64_t unit = 1 << 13;
+    uint64_t bits = (float_is_finite(in->a, op->to) ? in->a + unit / 2 : in->a) / unit * unit;
+    return has(op, WITH_SATFINITE) && !float_is_finite(bits, op->to) ? bits - unit : bits;
 }
 
 #define ANY_INTEGER "u8|s8|" INTEGER_TYPES
@@ -109,10 +127,12 @@ const Form CONVERT_FORMS[] = {
     {"cvt " TO_WHOLE " [sat] f64 f64", "0=1", float_to_whole_float, NULL},
 
     {"cvt [sat] f16|f64 f16", "0=1", float_to_float, NULL},
-    {"cvt [ftz] [sat] f32 f16", "0=1", float_to_float, NULL},
-    {"cvt [ftz] [sat] f32|f64 f32", "0=1", float_to_float, NULL},
-    {"cvt [sat] f64 f64", "0=1", float_to_float, NULL},
-    {"cvt " ROUNDINGS " [ftz] [sat] f16 f32", "0=1", float_to_float, NULL},
+    {"cvt [ftz] [sat] f32 f16", "0=1", to_or_from_half, NULL},
+    {"cvt [ftz] [sat] f32 f32", "0=1", unchanged, NULL},
+    {"cvt [sat] f64 f32", "0=1", float_to_float, NULL},
+    {"cvt ftz [sat] f64 f32", "0=1", flush_to_double, NULL},
+    {"cvt [sat] f64 f64", "0=1", unchanged, NULL},
+    {"cvt " ROUNDINGS " [ftz] [sat] f16 f32", "0=1", to_or_from_half, NULL},
     {"cvt " ROUNDINGS " [sat] f16 f64", "0=1", float_to_float, NULL},
     {"cvt " ROUNDINGS " [ftz] [sat] f32 f64", "0=1", float_to_float, NULL},
     {"cvt rn|rz [relu] [satfinite] f16|bf16 f32", "0=1", float_to_float, NULL},

@@ -5,7 +5,7 @@ static Real operand(const Arithmetic *op, uint64_t bits) {
     return float_read(op, bits, op->to);
 }
 
-// A double's NaN keeps its payload on the way through.
+// A double's NaN keeps its payload on the way through. Of several, the GPU prefers b, then c.
 static uint64_t finish(const Arithmetic *op, const Sources *in, Real x) {
     if (x.kind == REAL_NAN && op->to.bits == 64) {
         if (float_is_nan(in->b, op->to)) return in->b | DOUBLE_QUIET_BIT;
@@ -45,7 +45,8 @@ static uint64_t multiply_add(const Arithmetic *op, const Sources *in) {
 }
 
 static uint64_t divide(const Arithmetic *op, const Sources *in) {
-    return finish(op, in, real_divide(operand(op, in->a), operand(op, in->b)));
+    Sources swapped = {.a = in->b, .b = in->a};  // here the dividend's NaN comes first
+    return finish(op, &swapped, real_divide(operand(op, in->a), operand(op, in->b)));
 }
 
 static uint64_t reciprocal(const Arithmetic *op, const Sources *in) {

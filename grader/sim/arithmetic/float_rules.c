@@ -1,13 +1,7 @@
 #include "sim/arithmetic/float_rules.h"
 
-// In a conversion, .ftz concerns only the side that is f32.
-static bool flushes(const Arithmetic *op, Type type) {
-    bool is_conversion = op->sources == 1 && op->to.bits != op->from[0].bits;
-    return has(op, WITH_FTZ) && (type.bits == 32 || !is_conversion);
-}
-
 uint64_t float_source(const Arithmetic *op, uint64_t bits, Type type) {
-    return flushes(op, type) && (bits & float_infinity(type)) == 0 ? bits & top_bit(type) : bits;
+    return has(op, WITH_FTZ) && (bits & float_infinity(type)) == 0 ? bits & top_bit(type) : bits;
 }
 
 Real float_read(const Arithmetic *op, uint64_t bits, Type type) {
@@ -18,10 +12,10 @@ uint64_t float_write(const Arithmetic *op, Real x) {
     Type type = op->to;
     if (x.kind == REAL_NAN) return has(op, WITH_SAT) ? 0 : float_default_nan(type);
     if (x.is_negative && has(op, WITH_SAT | WITH_RELU)) return 0;
-    uint64_t bits = float_source(op, real_to_bits(x, type, op->modifiers.rounding), type);
+    if (has(op, WITH_FTZ) && real_is_tiny(x, type, op->modifiers.rounding)) x.significand = 0;
+    uint64_t bits = real_to_bits(x, type, op->modifiers.rounding);
     if (has(op, WITH_SAT)) return at_most(bits, float_one(type));
-    bool is_infinite = float_magnitude(bits, type) == float_infinity(type);
-    return has(op, WITH_SATFINITE) && is_infinite ? bits - 1 : bits;
+    return has(op, WITH_SATFINITE) && !float_is_finite(bits, type) ? bits - 1 : bits;
 }
 
 // Floats of one sign are ordered as their bits are.

@@ -92,10 +92,6 @@ static uint64_t dot_product2(const Arithmetic *op, const Sources *in) {
     return dot_product(op, in, 2);
 }
 
-static uint64_t add_three(const Arithmetic *op, const Sources *in) {
-    return add(op, in) + in->c;
-}
-
 const Form INTEGER_FORMS[] = {
     {"add " INTEGER_TYPES, "0=00", add, NULL},
     {"add sat s32", "0=00", add, NULL},
@@ -118,6 +114,5 @@ const Form INTEGER_FORMS[] = {
     {"sad " INTEGER_TYPES, "0=000", add_distance, NULL},
     {"dp4a u32|s32 u32|s32", "u=01u", dot_product4, NULL},
     {"dp2a lo|hi u32|s32 u32|s32", "u=01u", dot_product2, NULL},
-    {"vadd u32 u32 u32 add", "0=000", add_three, NULL},
     {0},
 };

@@ -43,14 +43,6 @@ static uint64_t funnel_right(const Arithmetic *op, const Sources *in) {
     return (in->b << 32 | in->a) >> funnel_distance(op, in);
 }
 
-static uint64_t shift_left_add(const Arithmetic *op, const Sources *in) {
-    return shift_left(op, in) + in->c;
-}
-
-static uint64_t shift_right_add(const Arithmetic *op, const Sources *in) {
-    return shift_right(op, in) + in->c;
-}
-
 const Form LOGIC_FORMS[] = {
     {"mov pred|" REGISTER_TYPES, "0=0", move, NULL},
     {"and pred|" BIT_TYPES, "0=00", both, NULL},
@@ -63,7 +55,5 @@ const Form LOGIC_FORMS[] = {
     {"shr " BIT_TYPES "|" INTEGER_TYPES, "0=0u", shift_right, NULL},
     {"shf l clamp|wrap b32", "0=00u", funnel_left, NULL},
     {"shf r clamp|wrap b32", "0=00u", funnel_right, NULL},
-    {"vshl u32 u32 u32 clamp add", "0=000", shift_left_add, NULL},
-    {"vshr u32 u32 u32 clamp add", "0=000", shift_right_add, NULL},
     {0},
 };

@@ -30,6 +30,8 @@ Real real_from_integer(Int128 value);
 Real real_from_bits(uint64_t bits, Type type);
 // `x` must not be NaN.
 uint64_t real_to_bits(Real x, Type type, Rounding rounding);
+// Whether `x` would round to less than the least normal number, were there no subnormal ones.
+bool real_is_tiny(Real x, Type type, Rounding rounding);
 // The nearest multiple of 2^exponent, in the given direction.
 Real real_round(Real x, int exponent, Rounding rounding);
 
@@ -50,6 +52,10 @@ static inline uint64_t float_one(Type type) {
 
 static inline uint64_t float_magnitude(uint64_t bits, Type type) {
     return bits & low_bits(type.bits - 1);
+}
+
+static inline bool float_is_finite(uint64_t bits, Type type) {
+    return float_magnitude(bits, type) < float_infinity(type);
 }
 
 static inline bool float_is_nan(uint64_t bits, Type type) {

@@ -43,20 +43,29 @@ Real real_round(Real x, int exponent, Rounding rounding) {
     Uint128 half = (Uint128)1 << (shift - 1);
     bool goes_up = lost != 0 && rounds_outward(rounding, x.is_negative);
     if (rounding == TO_NEAREST_EVEN) goes_up = lost > half || (lost == half && kept & 1);
-    if (rounding == TO_NEAREST_AWAY) goes_up = lost >= half;
     return (Real){REAL_FINITE, x.is_negative, exponent, kept + goes_up};
 }
 
+// The weight of the last bit that the type's precision keeps.
+static int last_place(Real x, Type type) {
+    return x.exponent + real_length(x) - 1 - type.fraction_bits;
+}
+
+bool real_is_tiny(Real x, Type type, Rounding rounding) {
+    Real rounded = real_round(x, last_place(x, type), rounding);
+    return x.kind == REAL_FINITE && last_place(rounded, type) < lowest_exponent(type);
+}
+
 static uint64_t overflow(Real x, Type type, Rounding rounding) {
-    bool is_nearest = rounding == TO_NEAREST_EVEN || rounding == TO_NEAREST_AWAY;
-    return float_infinity(type) - !(is_nearest || rounds_outward(rounding, x.is_negative));
+    bool is_infinite = rounding == TO_NEAREST_EVEN || rounds_outward(rounding, x.is_negative);
+    return is_infinite ? float_infinity(type) : float_infinity(type) - 1;
 }
 
 static uint64_t round_magnitude(Real x, Type type, Rounding rounding) {
     if (x.kind == REAL_INFINITE) return float_infinity(type);
     if (x.significand == 0) return 0;
     int lowest = lowest_exponent(type);
-    int exponent = x.exponent + real_length(x) - 1 - type.fraction_bits;
+    int exponent = last_place(x, type);
     if (exponent < lowest) exponent = lowest;
     Real rounded = real_round(x, exponent, rounding);
     // Adding lets the leading one, and any carry from rounding, count into the exponent field.

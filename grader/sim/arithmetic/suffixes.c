@@ -36,7 +36,6 @@ static const struct {
     {"or", {.flags = WITH_OR}},
     {"xor", {.flags = WITH_XOR}},
 
-    {"rna", {.rounding = TO_NEAREST_AWAY}},
     {"rz", {.rounding = TOWARD_ZERO}},
     {"rzi", {.rounding = TOWARD_ZERO}},
     {"rm", {.rounding = DOWNWARD}},

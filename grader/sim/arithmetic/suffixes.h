@@ -15,7 +15,7 @@ typedef struct {
     bool is_pair;           // two 16-bit elements in one register
 } Type;
 
-typedef enum { TO_NEAREST_EVEN, TO_NEAREST_AWAY, TOWARD_ZERO, DOWNWARD, UPWARD } Rounding;
+typedef enum { TO_NEAREST_EVEN, TOWARD_ZERO, DOWNWARD, UPWARD } Rounding;
 
 // Any two numbers stand in exactly one of these relations. A comparison is a set of them.
 enum { IS_LESS = 1, IS_EQUAL = 2, IS_GREATER = 4, IS_UNORDERED = 8 };

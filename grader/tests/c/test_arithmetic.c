@@ -45,6 +45,7 @@ static const Example EXAMPLES[] = {
     {"min.u32", {0xFFFFFFFF, 1}, 1, 0},
     {"min.s32", {0xFFFFFFFF, 1}, UINT64_MAX, 0},
     {"dp4a.s32.u32", {0xFF020304, 0xFF010101, 1000}, 754, 0},
+    {"vabsdiff4.u32.u32.u32.add", {0x01FF0005, 0x02000003, 10}, 268, 0},
     {"dp2a.hi.u32.u32", {0x00020003, 0x0A140000, 1}, 81, 0},
 
     {"not.pred", {1}, 0, 0},
@@ -80,6 +81,8 @@ static const Example EXAMPLES[] = {
     {"add.rm.f32", {ONE, MINUS_ONE}, MINUS_ZERO, 0},
     {"add.rz.f32", {LARGEST, LARGEST}, LARGEST, 0},
     {"add.ftz.f32", {1, 1}, 0, 0},
+    {"mul.f32", {0x00800000, ONE - 1}, 0x00800000, 0},
+    {"mul.ftz.f32", {0x00800000, ONE - 1}, 0, 0},
     {"add.sat.f32", {NOT_A_NUMBER, ONE}, 0, 0},
     {"sub.f32", {INFINITE, INFINITE}, NOT_A_NUMBER, 0},
     {"fma.rn.f32", {ONE + 1, ONE - 2, MINUS_ONE}, 0xA8800000, 0},

@@ -46,6 +46,7 @@ def _keep_defined(name, columns):
     """Moves operands out of the ranges where the ISA promises nothing."""
     if name == "fns":
         columns[1] = [base % 32 for base in columns[1]]
+        columns[2] = [0 if offset == 1 << 31 else offset for offset in columns[2]]
     if name in ("bfe", "bfi"):
         columns[-2:] = [[value % 256 for value in column] for column in columns[-2:]]
     if name in ("sin", "cos"):
@@ -66,7 +67,9 @@ def _may_be_literal(kind, value):
     # ptxas folds a trivial float away, and with it the instruction's treatment of NaN.
     if kind in ("f32", "f64"):
         return 1e-30 < abs(values.to_number(kind, value)) < 1e30 and value & 1
-    return not is_float(kind) and kind != "pred" and value != 0
+    # It also cuts a literal distance to 16 bits, in a 16-bit shift.
+    is_cut = kind == "u32" and value > mask(16)
+    return not is_float(kind) and kind != "pred" and value != 0 and not is_cut
 
 
 def _source_texts(rng, signature, kinds, columns):
