@@ -1,12 +1,12 @@
-// The baseline: NVIDIA's library, called as its documentation says. reference.py fills in the
-// element type and the operation.
+// The baseline: NVIDIA's library, called as its documentation says. For a minimum or a maximum,
+// reference.py puts that function in the place of the sum.
 #include <cub/device/device_reduce.cuh>
 
 #include "reducelab.h"
 
-using Element = int;
+using reducelab::Element;
 
-void reduce(const Element *in, size_t n, Element *out, Element *) {
+void reduce(const Element *in, size_t n, Element *out, Element * /*scratch*/) {
     static void *storage = nullptr;
     static size_t capacity = 0;
     const int count = static_cast<int>(n);  // n is at most 2^30, and CUB is faster with an int

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from reducelab.bandwidth.failure import ProgramFailedError
 from reducelab.bandwidth.probe import Gpu
 from reducelab.bandwidth.samples import STEADY_N, Heat, size_name
-from reducelab.bandwidth.timer import ProgramFailedError, Progress, time_programs
+from reducelab.bandwidth.timer import Progress, time_programs
 from reducelab.errors import GraderError
 from reducelab.findings import Finding, Json
 from reducelab.lab import Lab

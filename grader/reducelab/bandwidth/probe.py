@@ -4,7 +4,8 @@ import ctypes
 import functools
 from dataclasses import dataclass
 
-from reducelab.errors import UsageError
+from reducelab.errors import GraderError, UsageError
+from reducelab.lab import Lab
 
 # From CUdevice_attribute.
 _MULTIPROCESSORS = 16
@@ -13,6 +14,8 @@ _MEMORY_BUS_BITS = 37
 _COMPUTE_MAJOR = 75
 _COMPUTE_MINOR = 76
 
+_LIBRARY = "libcuda.so.1"
+_SPARE_BYTES = 64 << 20  # for the output, the program's own allocations and the driver
 _OLDEST_DRIVER = 12040  # the first that tells a kernel's parameters
 _OLDEST_COMPUTE = (7, 0)  # the first whose lanes the labs' warp functions describe
 
@@ -53,10 +56,34 @@ def require_gpu(next_step: str = "reducelab doctor") -> Gpu:
     raise UsageError(why_no_gpu(), next_step)
 
 
+def largest_n(gpu: Gpu, lab: Lab) -> int:
+    """The longest case whose input and scratch fit in the memory that is free now."""
+    try:
+        free = _free_bytes(ctypes.CDLL(_LIBRARY))
+    except _NoGpuError as error:
+        raise GraderError(f"The {gpu.name} cannot be used: {error}.") from None
+    buffers = 3 if lab.operation == "dot" else 2
+    element_bytes = 8 if lab.type in ("long long", "double") else 4
+    return max(free - _SPARE_BYTES, 0) // (buffers * element_bytes)
+
+
+def _free_bytes(driver: ctypes.CDLL) -> int:
+    """Asked from inside a context, which takes as much memory as the judge's will."""
+    device = _ask(driver, "cuDeviceGet", 0)
+    context, free, total = ctypes.c_void_p(), ctypes.c_size_t(), ctypes.c_size_t()
+    _call(driver, "cuDevicePrimaryCtxRetain", ctypes.byref(context), device)
+    try:
+        _call(driver, "cuCtxSetCurrent", context)
+        _call(driver, "cuMemGetInfo_v2", ctypes.byref(free), ctypes.byref(total))
+    finally:
+        driver.cuDevicePrimaryCtxRelease_v2(device)
+    return free.value
+
+
 @functools.cache
 def _probe() -> Gpu | str:
     try:
-        driver = ctypes.CDLL("libcuda.so.1")
+        driver = ctypes.CDLL(_LIBRARY)
     except OSError:
         return "NVIDIA's driver is not installed"
     try:

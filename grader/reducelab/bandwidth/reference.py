@@ -1,28 +1,35 @@
-"""What a submission is timed against."""
+"""Builds what is timed: a lab's file, its solution, or CUB."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from reducelab import paths
+from reducelab.bandwidth.probe import Gpu
 from reducelab.errors import UsageError
 from reducelab.lab import Lab
-from reducelab.student.storage import write_atomically
+from reducelab.toolchain import targets
+from reducelab.toolchain.building import Program, built_lab
+from reducelab.toolchain.source import Source
 
-_CUB_FUNCTIONS = {"sum": "Sum", "min": "Min", "max": "Max"}
+_CUB_FILE = Path(__file__).with_name("cub.cu")
+_CUB_FUNCTIONS = {"sum": b"Sum", "min": b"Min", "max": b"Max"}
 
 
-def reference_source(lab: Lab) -> Path:
-    if lab.bandwidth != "cub":
-        return lab.solution
-    if lab.shape != "plain":
+def built_reference(gpu: Gpu, lab: Lab) -> AbstractContextManager[Program]:
+    """What the lab's bandwidth is marked against."""
+    return built_cub(gpu, lab) if lab.bandwidth == "cub" else built_file(gpu, lab, lab.solution)
+
+
+def built_file(gpu: Gpu, lab: Lab, file: Path) -> AbstractContextManager[Program]:
+    return built_lab(lab, Source.read(file), targets.as_simulated(gpu.architecture))
+
+
+def cub_can_do(lab: Lab) -> bool:
+    return lab.shape == "plain" and lab.operation in _CUB_FUNCTIONS
+
+
+def built_cub(gpu: Gpu, lab: Lab) -> AbstractContextManager[Program]:
+    """cub::DeviceReduce as an answer to the lab, so that it is served and timed like any other."""
+    if not cub_can_do(lab):
         raise UsageError(f"CUB has no reduction like lab {lab.number}'s to time it against.")
-    return cub_source(lab.type, lab.operation)
-
-
-def cub_source(element_type: str, operation: str) -> Path:
-    """cub::DeviceReduce as a submission, so that it is built, run and timed like any other."""
-    template = Path(__file__).with_name("cub.cu").read_text(encoding="utf-8")
-    text = template.replace("using Element = int;", f"using Element = {element_type};")
-    text = text.replace("DeviceReduce::Sum", f"DeviceReduce::{_CUB_FUNCTIONS[operation]}")
-    path = paths.cache_dir() / "cub" / f"{element_type.replace(' ', '-')}-{operation}.cu"
-    write_atomically(path, text.encode())
-    return path
+    code = _CUB_FILE.read_bytes().replace(b"::Sum", b"::" + _CUB_FUNCTIONS[lab.operation])
+    return built_lab(lab, Source(_CUB_FILE, code), targets.native(gpu.architecture))

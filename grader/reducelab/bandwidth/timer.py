@@ -1,35 +1,26 @@
-"""Runs `reducelab-judge time`, whose lines grader/judge/timing/timing.h describes."""
+"""Runs the judge's time mode, whose report grader/judge/timing/timing.h describes."""
 
-import json
 import secrets
-import subprocess
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from reducelab import paths
+from reducelab.bandwidth.failure import program_failure
 from reducelab.bandwidth.lock import gpu_lock
 from reducelab.bandwidth.probe import Gpu
 from reducelab.bandwidth.samples import Heat, Samples, size_name
 from reducelab.errors import GraderError
-from reducelab.findings import Finding, Json
+from reducelab.findings import Json
+from reducelab.judge import JudgeError
+from reducelab.judge.running import invoke_judge, problem_arguments
 from reducelab.lab import Lab
+from reducelab.toolchain.building import find_judge, problem_of
 
 Progress = Callable[[str], None]
 RUNS = 31
 _ATTEMPTS = 3
 _RETRY_PAUSE_SECONDS = 1
-_MOST_SECONDS_A_PROGRAM = 120  # at one size; the judge's own watchdog acts long before
-
-
-class ProgramFailedError(Exception):
-    """A timed program gave a wrong answer, broke a rule or crashed."""
-
-    def __init__(self, program: int, finding: Finding) -> None:
-        super().__init__(finding.message)
-        self.program, self.finding = program, finding
 
 
 @dataclass
@@ -43,73 +34,65 @@ class Timing:
             return []
         asked = " and ".join(map(size_name, self.shrunk))
         fitted = max(self.shrunk.values())
-        instead = f"the largest size timed is {size_name(fitted)}" if fitted else "nothing fits"
-        return [f"The GPU has too little free memory for n = {asked}; {instead}."]
+        instead = f"it was cut to {size_name(fitted)}" if fitted else "no size fits"
+        return [f"The GPU has too little free memory for n = {asked}, so {instead}."]
+
+    def add(self, heat: Json) -> None:
+        n = heat["n"]
+        if n != heat["asked"]:
+            self.shrunk[heat["asked"]] = n
+        if n:
+            programs = tuple(Samples(tuple(runs)) for runs in heat["microseconds"])
+            self.heats[n] = Heat(n, heat["input_bytes"], programs, heat["sharing"])
 
 
 def time_programs(
-    gpu: Gpu, lab: Lab, programs: Sequence[Path], sizes: Sequence[int], progress: Progress
+    gpu: Gpu,
+    lab: Lab,
+    programs: Sequence[Path],
+    sizes: Sequence[int],
+    progress: Progress,
+    subject: str = "it",
 ) -> Timing:
-    """Times programs with `lab`'s signature. A disturbed size is tried again, twice at most."""
+    """Times programs with `lab`'s signature, the reference last. A disturbed size is tried again.
+
+    Raises ProgramFailedError for the first program that goes wrong.
+    """
     timing = Timing()
     with gpu_lock(gpu, progress):
+        progress(f"timing {subject} on the {gpu.name}")
         for attempt in range(_ATTEMPTS):
             if attempt:
-                progress("timing again, since something else was using the GPU")
+                progress(f"timing {subject} again, since something else was using the GPU")
                 time.sleep(_RETRY_PAUSE_SECONDS)
-            for line in _judge_lines(_command(lab, programs, sizes), len(programs) * len(sizes)):
-                _take_line(line, timing, progress)
+            for reported in _run_heats(lab, programs, sizes):
+                timing.add(reported)
             sizes = [n for n, heat in timing.heats.items() if heat.disturbance]
             if not sizes:
                 break
-    _refuse_impossible(gpu, timing)
+    for heat in timing.heats.values():
+        _refuse_impossible(gpu, heat)
     return timing
 
 
-def _command(lab: Lab, programs: Sequence[Path], sizes: Sequence[int]) -> list[str]:
-    # Never the check's seed: a submission that knew it would know where the input changes.
-    seed = secrets.randbits(63)
-    options = [lab.type, lab.operation, lab.shape, seed, RUNS, ",".join(map(str, sizes))]
-    return [str(part) for part in (paths.judge(), "time", *options, *programs)]
+def _run_heats(lab: Lab, programs: Sequence[Path], sizes: Sequence[int]) -> list[Json]:
+    # Never the check's seed: a submission that knew it would know every input.
+    options = [f"--seed={secrets.randbits(63)}", f"--runs={RUNS}", *(f"--size={n}" for n in sizes)]
+    arguments = ["time", *problem_arguments(problem_of(lab)), *options, "--", *map(str, programs)]
+    try:
+        report = invoke_judge(find_judge(), arguments)
+    except JudgeError as error:
+        raise GraderError(f"The timer failed: {error}", "reducelab doctor") from None
+    if "failure" in report:
+        raise program_failure(report["failure"], lab, programs)
+    return list(report["heats"])
 
 
-def _judge_lines(command: list[str], heats: int) -> Iterator[Json]:
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as judge:
-        assert judge.stdout
-        backstop = threading.Timer(_MOST_SECONDS_A_PROGRAM * heats, judge.kill)
-        backstop.start()
-        try:
-            yield from map(json.loads, judge.stdout)
-            judge.wait()
-        finally:
-            backstop.cancel()
-            judge.kill()
-    if judge.returncode:
-        raise GraderError(f"The timer stopped with status {judge.returncode}.", "reducelab doctor")
-
-
-def _take_line(line: Json, timing: Timing, progress: Progress) -> None:
-    if "error" in line:
-        raise GraderError(line["error"], "reducelab doctor")
-    if "finding" in line:
-        raise ProgramFailedError(line["program"], Finding.from_json(line["finding"]))
-    if "starting" in line:
-        progress(f"timing n = {size_name(line['starting'])}")
-        return
-    n = line["n"]
-    if n != line["asked"]:
-        timing.shrunk[line["asked"]] = n
-    if n:
-        programs = tuple(Samples(tuple(runs)) for runs in line["microseconds"])
-        timing.heats[n] = Heat(n, line["input_bytes"], programs, line["sharing"])
-
-
-def _refuse_impossible(gpu: Gpu, timing: Timing) -> None:
+def _refuse_impossible(gpu: Gpu, heat: Heat) -> None:
     """Memory cannot be read faster than its pins carry it, so such a figure is a broken one."""
-    for heat in timing.heats.values():
-        fastest = max(map(heat.gbps, range(len(heat.programs))))
-        if gpu.pin_gbps and fastest > gpu.pin_gbps:
-            raise GraderError(
-                f"The timer measured {fastest:,.0f} GB/s at n = {size_name(heat.n)}, "
-                f"above the {gpu.pin_gbps:,.0f} GB/s that this GPU's memory can deliver."
-            )
+    fastest = max(map(heat.gbps, range(len(heat.programs))))
+    if gpu.pin_gbps and fastest > gpu.pin_gbps:
+        raise GraderError(
+            f"The timer measured {fastest:,.0f} GB/s at n = {size_name(heat.n)}, "
+            f"above the {gpu.pin_gbps:,.0f} GB/s that this GPU's memory can deliver."
+        )

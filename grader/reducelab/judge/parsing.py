@@ -75,14 +75,14 @@ def _parse_operation(data: Json) -> Operation:
     return Operation(**_known(Operation, data, launch=launch and parse_launch(launch)))
 
 
-def _parse_answer(data: Json) -> Answer:
+def parse_answer(data: Json) -> Answer:
     number = float if data["real"] else int
     values = {name: number(data[name]) for name in ("expected", "actual")}
     return Answer(**_known(Answer, data, **values))
 
 
 def _parse_call(data: Json) -> Call:
-    answer = _parse_answer(data["answer"]) if "answer" in data else None
+    answer = parse_answer(data["answer"]) if "answer" in data else None
     return Call(tuple(map(_parse_operation, data["operations"])), answer)
 
 

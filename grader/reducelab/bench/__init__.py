@@ -1,0 +1,1 @@
+"""`reducelab bench`: many files timed beside CUB, as a table, as JSON and as a picture."""

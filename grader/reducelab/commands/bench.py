@@ -1,0 +1,111 @@
+"""reducelab bench"""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from reducelab.bandwidth import require_gpu
+from reducelab.bandwidth.samples import size_name
+from reducelab.bench import tables
+from reducelab.bench.results import Bench
+from reducelab.bench.running import SIZES, run_bench
+from reducelab.bench.selection import select_entries
+from reducelab.errors import ExitCode, UsageError
+from reducelab.lab.loader import MAX_N
+from reducelab.terminal import options as shared
+from reducelab.terminal.style import progress_line, show, styled, wrapped
+
+_PICTURES = (".png", ".svg", ".pdf")
+_MOST_SIZES = 64
+_EXAMPLES = """\b
+Examples:
+  reducelab bench                              every lab that you have worked on
+  reducelab bench 01-07 --solutions            Harris's table on this GPU
+  reducelab bench 15 --plot speed.png          bandwidth against size, beside CUB
+"""
+
+
+@click.command(epilog=_EXAMPLES)
+@click.argument("lab_names", metavar="[LAB]...", nargs=-1)
+@click.option("--solutions", is_flag=True, help="Time the solutions, and not your own files.")
+@click.option(
+    "--n",
+    "sizes",
+    type=click.IntRange(1, MAX_N),
+    multiple=True,
+    metavar="N",
+    help="Time this size; may be repeated. The default is eight, from 2^10 to 2^30.",
+)
+@click.option("--plot", type=shared.PATH, metavar="F.png", help="Draw bandwidth against size.")
+@shared.course_option
+@shared.json_option
+def command(
+    lab_names: Sequence[str],
+    solutions: bool,
+    sizes: Sequence[int],
+    plot: Path | None,
+    course: Path | None,
+    as_json: bool,
+) -> None:
+    """Time labs on the GPU, beside NVIDIA's CUB library.
+
+    LAB is 03, 03-sequential or a range such as 01-07.
+    """
+    if len(set(sizes)) > _MOST_SIZES:
+        raise UsageError(f"bench times at most {_MOST_SIZES} sizes in one run.")
+    if plot:
+        _check_plot_path(plot)
+    gpu = require_gpu("reducelab check, which needs none")
+    entries = select_entries(lab_names, solutions, course)
+    with progress_line() as progress:
+        bench = run_bench(gpu, entries, sorted(set(sizes or SIZES)), progress)
+    if not as_json:
+        show(_report(bench))
+    if plot and bench.rows:
+        from reducelab.bench.plot import save_plot
+
+        save_plot(bench, plot)
+    if as_json:
+        click.echo(json.dumps(bench.to_json()))
+    sys.exit(_exit_code(bench))
+
+
+def _check_plot_path(plot: Path) -> None:
+    """Before the timing, which a bad path would waste."""
+    if plot.suffix.lower() not in _PICTURES:
+        raise UsageError(f"--plot needs a name that ends in .png, .svg or .pdf, not {plot}.")
+    if plot.is_dir():
+        raise UsageError(f"{plot} is a folder, not a file.")
+    if not plot.parent.is_dir():
+        raise UsageError(f"There is no folder {plot.parent} for the plot.")
+
+
+def _exit_code(bench: Bench) -> ExitCode:
+    if bench.failed:
+        return ExitCode.FELL_SHORT
+    return ExitCode.PASSED if bench.rows else ExitCode.COULD_NOT_JUDGE
+
+
+def _report(bench: Bench) -> list[str]:
+    pins = f", {bench.pin_gbps:,} GB/s at the pins" if bench.pin_gbps else ""
+    lines = [styled(bench.gpu + pins, "strong")]
+    if bench.rows:
+        lines += _titled(f"At n = {size_name(bench.table_n)}", tables.harris_table(bench))
+    if len(bench.sizes) > 1:
+        lines += _titled("Speed over CUB's: above 1 is faster", tables.against_cub_table(bench))
+    for name, why in bench.failed.items():
+        lines += ["", *wrapped(f"Lab {name} was left out: {why}", "", "bad")]
+        lines.append(styled(f"  next: reducelab check {name}"))
+    for note in bench.notes:
+        lines += ["", *wrapped(note, "", "doubtful")]
+    return lines
+
+
+def _titled(title: str, table: tables.Table) -> list[str]:
+    if len(table) == 1:
+        return []
+    heading, *rows = tables.aligned(table)
+    return ["", styled(title, "strong"), styled(heading, "faint"), *map(styled, rows)]
