@@ -32,7 +32,7 @@ def _show_step(lab: Lab, result: CheckResult) -> bool:
 def _show_bug(lab: Lab, result: CheckResult) -> bool:
     found = next((each for each in result.findings if each.kind == _BUGS[lab.number]), None)
     heading = styled(f"Lab {lab.number}: {lab.title}", "strong")
-    told = finding_lines(found, Listing([lab.folder])) if found else [styled("MISSED", "bad")]
+    told = finding_lines(found, Listing(lab.starter)) if found else [styled("MISSED", "bad")]
     show_blocks([[f"{heading}   labs/{lab.name}/{lab.file_name}", *told]])
     return found is not None
 

@@ -6,7 +6,10 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-_BUNDLED = ("labs", "solutions", "docs", "common", "build/libexec")
+_COURSE = ("labs", "solutions", "docs", "common", "build/libexec")
+# `reducelab gradescope` hands the source on, to be built on Gradescope's machines.
+_GRADER_PARTS = ("native.mk", "launch.py", "make", "scripts", "util", "sim", "gpu", "judge")
+_BUNDLED = (*_COURSE, "Makefile", "pyproject.toml", *(f"grader/{part}" for part in _GRADER_PARTS))
 
 
 class BundleHook(BuildHookInterface):  # type: ignore[type-arg]

@@ -60,7 +60,7 @@ def command(
             progress(f"compiling {source.name}")
             build_plain(chosen.lab, source, architecture, out, debug=debug)
     except BuildError as error:
-        listing = Listing([source.path.parent, paths.COMMON])
+        listing = Listing(source.path, [paths.COMMON])
         show_blocks([finding_lines(finding, listing) for finding in error.findings])
         sys.exit(error.exit_code)
     program = shlex.quote(str(out) if out.parent != Path() else f"./{out}")

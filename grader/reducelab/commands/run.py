@@ -68,5 +68,5 @@ def command(
     if as_json:
         click.echo(json.dumps(result.to_json()))
     else:
-        print_run(result, Listing([file.parent, *includes, paths.COMMON]))
+        print_run(result, Listing(file, [file.parent, *includes, paths.COMMON]))
     sys.exit(result.verdict)

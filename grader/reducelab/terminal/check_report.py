@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import click
+
 from reducelab import paths
 from reducelab.checking import CheckResult, Part
 from reducelab.lab import Lab
@@ -18,7 +20,16 @@ def print_heading(lab: Lab, file: Path) -> None:
 
 
 def print_result(result: CheckResult, next_step: str | None = None) -> None:
-    listing = Listing([Path(result.file).parent, paths.COMMON])
+    show_blocks(_blocks(result, Listing(Path(result.file), [paths.COMMON]), next_step))
+
+
+def result_text(result: CheckResult, file: Path) -> str:
+    """The same report as plain text. `file` is where the judged file is now."""
+    blocks = _blocks(result, Listing(file, [paths.COMMON], Path(result.file).name), None)
+    return click.unstyle("\n\n".join("\n".join(block) for block in blocks if block))
+
+
+def _blocks(result: CheckResult, listing: Listing, next_step: str | None) -> list[list[str]]:
     blocks = [_output_lines(result)]
     blocks += [finding_lines(each, listing) for each in result.findings[:_MOST_FINDINGS]]
     if (hidden := len(result.findings) - _MOST_FINDINGS) > 0:
@@ -29,8 +40,7 @@ def print_result(result: CheckResult, next_step: str | None = None) -> None:
     elif result.only_n is None:
         blocks.append([_part_line(name, part) for name, part in result.parts.items()])
     advice = f"   next: {styled(next_step, 'strong')}" if next_step else ""
-    blocks.append([_verdict(result) + advice])
-    show_blocks(blocks)
+    return [*blocks, [_verdict(result) + advice]]
 
 
 def _output_lines(result: CheckResult) -> list[str]:

@@ -1,5 +1,6 @@
 """Prints a finding beside the lines that it is about."""
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,11 +14,11 @@ _LONGEST_CODE = 160
 
 
 class Listing:
-    """The lines of the files that findings name. Only files in `folders` are read."""
+    """The lines that findings name: those of `source`, known as `name`, and of its headers."""
 
-    def __init__(self, folders: Sequence[Path]) -> None:
-        self._folders = folders
-        self._lines: dict[str, list[str]] = {}
+    def __init__(self, source: Path, headers: Sequence[Path] = (), name: str = "") -> None:
+        self._folders = headers
+        self._lines = {name or source.name: _lines_of(source)}
 
     def line(self, site: Site) -> str:
         if site.file not in self._lines:
@@ -29,13 +30,14 @@ class Listing:
         # A #line directive can name any file.
         if Path(name).is_absolute() or ".." in Path(name).parts:
             return []
-        for path in (folder / name for folder in self._folders):
-            try:
-                if path.is_file():
-                    return decode(read_bytes(path, limits.SOURCE_SIZE.value)).split("\n")
-            except (UsageError, OSError):
-                continue
-        return []
+        return next(filter(None, (_lines_of(folder / name) for folder in self._folders)), [])
+
+
+def _lines_of(file: Path) -> list[str]:
+    with contextlib.suppress(UsageError, OSError):
+        if file.is_file():
+            return decode(read_bytes(file, limits.SOURCE_SIZE.value)).split("\n")
+    return []
 
 
 def finding_lines(finding: Finding, listing: Listing, label: str | None = None) -> list[str]:

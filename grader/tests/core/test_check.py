@@ -1,0 +1,106 @@
+import hashlib
+import os
+import re
+from pathlib import Path
+
+import pexpect
+import pytest
+
+from reducelab.lab import find_lab
+
+NO_SECOND_PASS = ("while (n > BLOCK)", "while (false)")
+
+
+def finding_of(done, kind):
+    return next(each for each in done.json["findings"] if each["kind"] == kind)
+
+
+def test_the_json_of_a_pass(check, solution):
+    done = check(solution(), "--json", "--seed", "7")
+    answer = done.json
+    assert done.returncode == 0
+    fixed = {"format": 1, "lab": "03", "passed": True, "score": 80, "max_score": 80, "findings": []}
+    assert fixed.items() <= answer.items()
+    assert [part["status"] for part in answer["parts"].values()] == ["pass"] * 3 + ["not-measured"]
+    assert answer["provenance"]["seed"] == 7
+    assert answer["provenance"]["file_sha256"] == hashlib.sha256(solution().encode()).hexdigest()
+
+
+def test_a_wrong_result_names_the_smallest_size(check, solution):
+    done = check(solution("03", NO_SECOND_PASS), "--json")
+    wrong = finding_of(done, "wrong-result")
+    assert (done.returncode, wrong["n"]) == (1, 257)
+    assert wrong["expected"] != wrong["actual"]
+
+
+def test_the_smallest_size_is_found_between_the_labs_cases(check, solution):
+    code = solution("03", ("    while (n > BLOCK)", "    if (n > 700) n = 700;\nwhile (n > BLOCK)"))
+    assert finding_of(check(code, "--json"), "wrong-result")["n"] == 701
+
+
+def test_a_missing_bounds_check_fails_safety(check, solution):
+    done = check(solution("03", ("i < n ? in[i] : 0", "in[i]")), "--json")
+    assert "out-of-bounds" in done.kinds
+    assert done.json["parts"]["safety"]["status"] == "fail"
+
+
+@pytest.mark.parametrize("lab", ["08", "10"])
+def test_a_race_comes_with_a_wrong_answer(check, lab):
+    done = check(find_lab(lab).starter.read_text(), lab=lab)
+    assert re.search(r"is\s+\S+\s+instead\s+of", done.stdout)
+    assert re.search(rf"error: .* race on .*\n  lab{lab}.cu:\d+ +\S", done.stdout)
+    assert done.stdout.endswith(f"Not passed: 0 of 80.   next: reducelab hint {lab}\n")
+
+
+def test_a_course_can_excuse_the_lockstep_tail(check, tmp_path):
+    lab = find_lab("05")
+    code = next((lab.solution_folder / "wrong").glob("*volatile*.cu")).read_text()
+    (tmp_path / "course.toml").write_text("lockstep = true\n")
+    assert check(code, lab="05").returncode == 1
+    excused = check(code, "--course", "course.toml", "--json", lab="05")
+    assert excused.returncode == 0
+    assert finding_of(excused, "shared-race")["severity"] == "warning"
+
+
+def test_a_grid_that_is_capped_must_loop(check):
+    code = Path(__file__).with_name("capped_without_loop.cu").read_text()
+    done = check(code, "--json", lab="07")
+    assert [name for name, passed in done.json["groups"].items() if not passed] == ["past-the-cap"]
+
+
+def test_printing_is_shown_and_cannot_steer_the_terminal(check, solution):
+    code = solution(
+        "03",
+        ("    while (n", '    printf("host %zu \\033[2J\\n", n);\n    while (n'),
+        (
+            "if (thread == 0) ",
+            'if (thread == 0) printf("block %d\\n", blockIdx.x);\nif (thread == 0) ',
+        ),
+    )
+    done = check(code, "--n", "13")
+    assert done.returncode == 0
+    assert done.stdout.count("host 13 \\x1b[2J") == done.stdout.count("block 0") == 1
+    assert "more lines" in check(code).stdout
+    assert "host 0" in check(code, "--json").json["output"]
+
+
+def test_one_size_earns_no_marks_and_can_be_traced(check, solution):
+    assert check(solution(), "--n", "13", "--json").json["max_score"] == 0
+    assert "partial[0]" in check(solution(), "--n", "13", "--trace").stdout
+
+
+def test_an_unknown_instruction_is_not_the_students_fault(check, solution):
+    code = solution("03", ("    __syncthreads();\n", '    asm volatile("pmevent 1;");\n'))
+    done = check(code, "--json")
+    assert (done.returncode, done.json["passed"]) == (3, False)
+    assert "pmevent" in code.splitlines()[done.json["unjudged"]["sites"][0]["line"] - 1]
+
+
+def test_colour_is_for_terminals_without_no_color(check, solution, reducelab_path, tmp_path):
+    def on_terminal(**variables):
+        environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
+        return pexpect.run(f"{reducelab_path} check --device sim", cwd=tmp_path, env=environment)
+
+    assert "\x1b" not in check(solution()).stdout
+    assert b"\x1b[32m" in on_terminal()
+    assert b"\x1b" not in on_terminal(NO_COLOR="1")

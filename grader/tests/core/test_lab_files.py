@@ -1,0 +1,68 @@
+import textwrap
+
+import pytest
+
+import reducelab.lab
+from reducelab.errors import UsageError
+from reducelab.lab import find_lab, load_lab, select_labs
+
+MINIMAL = 'format = 1\ntitle = "Mine"\ntype = "int"\n'
+
+
+@pytest.fixture
+def write_lab(tmp_path):
+    def write(text, name="17-mine", encoding="utf-8"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "lab.toml").write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return write
+
+
+@pytest.mark.parametrize("name", ["03", "3", "03-sequential", "lab03", "Sequential"])
+def test_a_lab_answers_to_each_of_its_names(name):
+    assert find_lab(name).name == "03-sequential"
+
+
+def test_a_selection_takes_ranges_and_names():
+    assert [lab.number for lab in select_labs("shuffle, 01-03,2")] == ["01", "02", "03", "13"]
+    with pytest.raises(UsageError, match="backwards"):
+        select_labs("07-01")
+
+
+def test_a_course_adds_and_replaces_labs(write_lab, tmp_path):
+    write_lab(MINIMAL)
+    write_lab(MINIMAL, "03-private")
+    assert find_lab("17", [tmp_path]).title == "Mine"
+    assert find_lab("3", [tmp_path]).name == "03-private"
+
+
+def test_the_documented_example_loads(write_lab):
+    example = "\n".join(line for line in reducelab.lab.__doc__.splitlines() if line[:1] == " ")
+    lab = load_lab(write_lab(textwrap.dedent(example)))
+    assert lab.groups[-1].sizes == (25000, 200000)
+    assert lab.starter_fails == ("odd-blocks",)
+
+
+def test_a_file_from_notepad_loads(write_lab):
+    assert load_lab(write_lab(MINIMAL.replace("\n", "\r\n"), encoding="utf-16")).title == "Mine"
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (MINIMAL.replace("1", "2"), "`format` is 2, which needs a newer"),
+        (MINIMAL.replace('"int"', '"half"'), "`type` cannot be 'half'"),
+        ('type = "int"', "`title` is missing"),
+        (MINIMAL + "titel = 1", "`titel` is not a known key"),
+        (MINIMAL + 'point = ["speed"]', "`point` cannot be 'speed'"),
+        (MINIMAL + '[[cases]]\nname = "a"\nsizes = [-1]', r"`cases\[1\].sizes` must lie"),
+        (MINIMAL + '[[cases]]\nname = "a"\nsizes = ["1"]', "must be a whole number"),
+        (MINIMAL + "standard_cases = false", "needs a group named power-of-two"),
+        (MINIMAL + "[hints]\ndefault = []", "`hints.default` must have"),
+        (MINIMAL + "title =", "not valid TOML"),
+    ],
+)
+def test_a_mistake_is_named_by_its_key(write_lab, text, said):
+    with pytest.raises(UsageError, match=said):
+        load_lab(write_lab(text))

@@ -1,0 +1,62 @@
+import pytest
+
+PROGRAM = """#include <cstdio>
+#include <cstdlib>
+#include "add.h"
+int main(int argc, char **argv) {
+    int *total;
+    cudaMallocManaged(&total, sizeof(int));
+    *total = START;
+    add<<<2, 32>>>(total);
+    cudaDeviceSynchronize();
+    printf("total=%d %s\\n", *total, argc > 1 ? argv[1] : "");
+    return argc > 2 ? atoi(argv[2]) : 0;
+}
+"""
+SAFE = "__global__ void add(int *total) {\n    atomicAdd(total, 1);\n}\n"
+RACY = SAFE.replace("atomicAdd(total, 1)", "*total += 1 + blockIdx.x")
+
+
+@pytest.fixture
+def run(reducelab, tmp_path):
+    headers = tmp_path / "my headers, été"
+    headers.mkdir()
+    (tmp_path / "sum.cu").write_text(PROGRAM)
+
+    def with_header(header, *options):
+        (headers / "add.h").write_text(header)
+        return reducelab("run", "sum.cu", "-I", headers, "-D", "START=(1,100)", *options)
+
+    return with_header
+
+
+def test_a_program_gets_its_headers_macros_and_arguments(run):
+    done = run(SAFE, "--json", "--", "--json; ls")
+    assert (done.returncode, done.json["exit_code"], done.json["findings"]) == (0, 0, [])
+    assert done.json["stdout"] == "total=164 --json; ls\n"
+    (launch,) = done.json["launches"]
+    assert (launch["kernel"], launch["grid"], launch["block"]) == ("add", [2, 1, 1], [32, 1, 1])
+    assert launch["counters"]["global_atomics"] == 64
+
+
+def test_the_summary_counts_by_kernel_and_line(run):
+    rows = {row[0]: row for row in map(str.split, run(SAFE, "--lines").stdout.splitlines()) if row}
+    assert "total=164" in rows
+    assert rows["add"][-1] == rows["add.h:2"][-1] == "64"
+
+
+def test_a_changed_header_is_compiled_again_and_its_line_is_shown(run):
+    assert run(SAFE).returncode == 0
+    done = run(RACY)
+    assert done.returncode == 1
+    assert "add.h:2    *total += 1 + blockIdx.x;" in done.stdout
+
+
+def test_a_program_that_fails_falls_short(run):
+    done = run(SAFE, "--json", "--", "x", "7")
+    assert (done.returncode, done.json["exit_code"]) == (1, 7)
+
+
+def test_a_program_that_does_not_build(run):
+    done = run("int broken", "--json")
+    assert (done.returncode, done.json["exit_code"], done.kinds) == (1, None, {"compile-error"})

@@ -1,0 +1,68 @@
+"""Wrong use gets one plain sentence and exit 2."""
+
+import pytest
+
+
+def assert_refused(done, said):
+    assert done.returncode == 2
+    assert said in done.stderr
+    assert len(done.stderr.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["check", "03", "--file", "gone.cu"], "There is no file gone.cu"),
+        (["check", "03", "--file", "."], "is a folder"),
+        (["check", "03"], "There is no lab03.cu here"),
+        (["check", "99"], "There is no lab '99'"),
+        (["check"], "Name a lab"),
+        (["check", "03", "--n", "-1"], "--n"),
+        (["check", "03", "--device", "tpu"], "--device"),
+        (["run", "gone.cu"], "There is no file gone.cu"),
+        (["run", "a.cu", "-I", "nowhere"], "There is no folder nowhere"),
+        (["run", "a.cu", "-D", "X=$(date)"], "-D takes"),
+        (["chekc"], "No such command"),
+    ],
+)
+def test_wrong_use(reducelab, arguments, said):
+    assert_refused(reducelab(*arguments), said)
+
+
+def test_a_missing_compiler(check, solution):
+    assert_refused(check(solution(), env={"REDUCELAB_NVCC": "/no/nvcc"}), "nvcc, was not found")
+
+
+def test_a_compiler_that_is_too_old(check, solution, tmp_path):
+    old = tmp_path / "nvcc"
+    old.write_text("#!/bin/sh\necho Cuda compilation tools, release 11.8, V11.8.89\n")
+    old.chmod(0o755)
+    assert_refused(check(solution(), env={"REDUCELAB_NVCC": str(old)}), "needs 12 or later")
+
+
+def test_insisting_on_a_gpu_that_is_not_there(check, solution):
+    done = check(solution(), "--device", "gpu", env={"CUDA_VISIBLE_DEVICES": ""})
+    assert_refused(done, "no GPU")
+
+
+def test_json_stays_json(reducelab):
+    assert "no lab" in reducelab("check", "99", "--json").json["error"]
+
+
+def test_every_command_has_help_with_an_example(reducelab, root):
+    for module in (root / "grader/reducelab/commands").glob("[a-z]*.py"):
+        name = module.stem.replace("_", "-")
+        assert f"  reducelab {name}" in reducelab(name, "--help").stdout
+
+
+def test_doctor_says_how_to_get_a_missing_compiler(reducelab):
+    done = reducelab("doctor", "--json", env={"REDUCELAB_NVCC": "/no/nvcc"})
+    nvcc = next(item for item in done.json["items"] if item["name"] == "nvcc")
+    assert (done.returncode, nvcc["status"]) == (2, "missing")
+    assert "PyPI" in nvcc["remedy"]
+
+
+def test_doctor_tries_a_real_check(reducelab):
+    done = reducelab("doctor")
+    assert done.returncode == 0
+    assert "compiled, simulated and judged right" in done.stdout
