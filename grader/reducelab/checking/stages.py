@@ -77,8 +77,11 @@ def _with_gpu(
 
 
 def _result_key(lab: Lab, source: Source, options: CheckOptions) -> str:
-    grader = [*paths.PACKAGE.glob("*.py"), *paths.PACKAGE.glob("*/*.py")]
-    grader += [*paths.COMMON.iterdir(), *paths.judge().parent.iterdir()]
+    grader = [
+        *paths.PACKAGE.rglob("*.py"),
+        *paths.COMMON.iterdir(),
+        *paths.judge().parent.iterdir(),
+    ]
     asked = replace(options, device="sim", require_confinement=False)
     tools = find_toolchain().identity, cache.stamps(grader)
     return cache.make_key("result", lab, source.name, source.sha256, asked, tools)

@@ -7,6 +7,7 @@
     shape = "plain"                   # the signature: plain (the default), weighted, rows
     point = ["results"]               # parts or groups that must pass before all marks count
     starter_fails = ["odd-blocks"]    # until then only these earn marks; the default is `point`
+    starter_findings = ["wrong-result"]   # what `verify` expects the starter to be told
     libraries = []                    # cub-warp, cub-block, cub-device, thrust
     bandwidth = "solution"            # marked against: solution (the default), cub, none
     reproducible = false              # the same bits under any schedule and on any device

@@ -33,6 +33,7 @@ def load_lab(folder: Path) -> Lab:
         shape=table.choice("shape", SHAPES, "plain"),
         point=point,
         starter_fails=table.choices("starter_fails", goals, point),
+        starter_findings=table.get_list("starter_findings", str),
         libraries=table.choices("libraries", LIBRARIES),
         bandwidth=table.choice("bandwidth", ("solution", "cub", "none"), "solution"),
         reproducible=table.get("reproducible", bool, False),

@@ -28,6 +28,7 @@ class Lab:
     shape: str
     point: tuple[str, ...]
     starter_fails: tuple[str, ...]
+    starter_findings: tuple[str, ...]
     libraries: tuple[str, ...]
     bandwidth: str
     reproducible: bool
