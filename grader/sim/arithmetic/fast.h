@@ -15,7 +15,8 @@ typedef struct {
 } FastForm;
 
 // Each table ends with an empty row.
-extern const FastForm FAST_INTEGER_FORMS[], FAST_FLOAT_FORMS[], FAST_COMPARE_FORMS[];
+extern const FastForm FAST_INTEGER_FORMS[], FAST_FLOAT_FORMS[], FAST_HALF_FORMS[],
+    FAST_COMPARE_FORMS[];
 
 bool host_has_wide_vectors(void);
 // NULL if there is none.

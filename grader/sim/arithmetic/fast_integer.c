@@ -109,6 +109,10 @@ FAST(quotient_u32, u32(quotient32(u32(A), u32(B))))
 FAST(quotient_s32, s32(signed_quotient32(s32(A), s32(B))))
 FAST(remainder_u32, u32(remainder32(u32(A), u32(B))))
 FAST(remainder_s32, signed_remainder32(s32(A), s32(B)))
+FAST(quotient_u64, B ? A / B : DIVIDED_BY_ZERO)
+FAST(remainder_u64, B ? A % B : DIVIDED_BY_ZERO)
+FAST(multiply_high_u64, (uint64_t)((Uint128)A *B >> 64))
+FAST(absolute_s32, s32(magnitude(s32(A))))
 FAST(minimum_u32, smaller(u32(A), u32(B)))
 FAST(minimum_s32, smaller(s32(A), s32(B)))
 FAST(minimum_u64, A < B ? A : B)
@@ -146,6 +150,10 @@ const FastForm FAST_INTEGER_FORMS[] = {
     FAST_FORM("div s32", quotient_s32),
     FAST_FORM("rem u32", remainder_u32),
     FAST_FORM("rem s32", remainder_s32),
+    FAST_FORM("div u64", quotient_u64),
+    FAST_FORM("rem u64", remainder_u64),
+    FAST_FORM("mul hi u64", multiply_high_u64),
+    FAST_FORM("abs s32", absolute_s32),
     FAST_FORM("min u32", minimum_u32),
     FAST_FORM("min s32", minimum_s32),
     FAST_FORM("min u64", minimum_u64),

@@ -41,6 +41,11 @@ static inline uint32_t bits_of_float(float value) {
     return bits;
 }
 
+// As the GPU would leave it, with its one NaN.
+static inline uint32_t from_float(float value) {
+    return value == value ? bits_of_float(value) : INT32_MAX;
+}
+
 static inline uint64_t bits_of_double(double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
