@@ -50,7 +50,7 @@ class Sample:
 
     @cached_property
     def levels(self) -> list[Level]:
-        return find_levels(self.events, self.reads)
+        return find_levels(self.events, self.reads, self.element_bytes)
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,6 @@ class Evidence:
     @property
     def element_bytes(self) -> int:
         return 8 if self.lab.type in ("double", "long long") else 4
-
-    @property
-    def input_bytes_per_index(self) -> int:
-        """Of those that the simulator counts as input."""
-        return self.element_bytes
 
     @property
     def dry(self) -> list[CaseResult]:

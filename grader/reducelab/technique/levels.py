@@ -1,7 +1,7 @@
 """Recovers the levels of a block's tree from its trace."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from reducelab.judge import TraceEvent
@@ -39,7 +39,9 @@ class Level:
         return not self.in_registers and len({read.slot for read in self.reads}) == 1
 
 
-def find_levels(events: Sequence[TraceEvent], reads: Sequence[Read]) -> list[Level]:
+def find_levels(
+    events: Sequence[TraceEvent], reads: Sequence[Read], element_bytes: int
+) -> list[Level]:
     """A warp's level ends at a block barrier, at its next shared store, or with a shuffle.
 
     Warps are in the same level when they have ended as many since the latest barrier.
@@ -50,7 +52,7 @@ def find_levels(events: Sequence[TraceEvent], reads: Sequence[Read]) -> list[Lev
     levels: dict[tuple[int, int], Level] = {}
     ended: Counter[tuple[int, int]] = Counter()
     reading: set[tuple[int, int]] = set()
-    for time, event in _useful(events):
+    for time, event in _whole_shuffles(_useful(events), element_bytes):
         warp = (event.phase, event.warp)
         if warp in reading and event.op in ("shared-store", *IN_REGISTERS):
             reading.remove(warp)
@@ -64,6 +66,17 @@ def find_levels(events: Sequence[TraceEvent], reads: Sequence[Read]) -> list[Lev
             else:
                 reading.add(warp)
     return [levels[key] for key in sorted(levels)]
+
+
+def _whole_shuffles(
+    events: list[tuple[int, TraceEvent]], element_bytes: int
+) -> Iterator[tuple[int, TraceEvent]]:
+    """A 64-bit value is shuffled in two halves. This keeps the first."""
+    bytes_shuffled: Counter[int] = Counter()
+    for time, event in events:
+        if event.op != "shuffle" or bytes_shuffled[event.warp] % element_bytes == 0:
+            yield time, event
+        bytes_shuffled[event.warp] += 4 * (event.op == "shuffle")
 
 
 def _useful(events: Sequence[TraceEvent]) -> list[tuple[int, TraceEvent]]:

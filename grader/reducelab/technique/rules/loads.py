@@ -28,7 +28,7 @@ def reads_input(evidence: Evidence) -> Failures:
 def reads_once(evidence: Evidence) -> Failures:
     for result in evidence.judged:
         for call in result.calls:
-            times = input_bytes(call) / (result.case.n * evidence.input_bytes_per_index)
+            times = input_bytes(call) / (result.case.n * evidence.element_bytes)
             if times > _MOST_READ:
                 readers = (busiest_line(launch, "input_bytes") for launch in call.launches)
                 yield failure(
@@ -43,7 +43,7 @@ def elements_per_thread(evidence: Evidence, *, count: int) -> Failures:
     for sample in evidence.samples:
         launch = sample.launch
         sites = busiest_line(launch, "input_loads")
-        most = sample.counters["most_input_bytes_per_thread"] // evidence.input_bytes_per_index
+        most = sample.counters["most_input_bytes_per_thread"] // evidence.element_bytes
         needed = -(-sample.n // (count * sample.threads))
         if most != count:
             yield failure(f"a thread loads {_elements(most)}", goal, *sites)
