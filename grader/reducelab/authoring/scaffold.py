@@ -1,0 +1,76 @@
+"""Writes a new lab's folder, from the template or from a lab that exists."""
+
+import re
+import shutil
+import tempfile
+from pathlib import Path
+from string import Template
+
+from reducelab.errors import UsageError
+from reducelab.judge import Problem
+from reducelab.lab import Lab, load_lab
+
+_TEMPLATE = Path(__file__).with_name("template")
+_EXTREMES = {
+    "int": ("INT_MIN", "INT_MAX"),
+    "long long": ("LLONG_MIN", "LLONG_MAX"),
+    "float": ("-FLT_MAX", "FLT_MAX"),
+    "double": ("-DBL_MAX", "DBL_MAX"),
+}
+
+
+def create_lab(folder: Path, origin: Lab | Problem) -> Lab:
+    """The lab appears whole or not at all. Its answers go in its own solution/ folder."""
+    name = re.fullmatch(r"([0-9]{2,6})-([A-Za-z0-9][\w-]*)", folder.name, re.ASCII)
+    if not name:
+        raise UsageError(f"A lab's folder is named like 17-dot-product, and {folder} is not.")
+    if taken := next(folder.parent.glob(f"{name[1]}-*"), None):
+        raise UsageError(f"{taken} already has the number {name[1]}; choose another.")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".new-lab-") as temporary:
+            draft = Path(temporary, folder.name)
+            if isinstance(origin, Lab):
+                _copy(origin, draft, name[1])
+            else:
+                _fill_in(origin, draft, name[1], name[2].replace("-", " ").capitalize())
+            draft.rename(folder)
+    except OSError as error:
+        raise UsageError(f"{folder} cannot be written: {error.strerror or error}.") from None
+    return load_lab(folder)
+
+
+def _copy(origin: Lab, draft: Path, number: str) -> None:
+    shutil.copytree(origin.folder, draft, ignore=shutil.ignore_patterns("solution"))
+    shutil.copytree(origin.solution_folder, draft / "solution")
+    for folder in (draft, draft / "solution"):
+        (folder / origin.file_name).rename(folder / f"lab{number}.cu")
+
+
+def _fill_in(problem: Problem, draft: Path, number: str, title: str) -> None:
+    words = {**_words(problem), "number": number, "title": title}
+    for template in _TEMPLATE.rglob("*.in"):
+        relative = str(template.relative_to(_TEMPLATE).with_suffix(""))
+        file = draft / relative.replace("NN", number)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(Template(template.read_text("utf-8")).substitute(words), "utf-8")
+
+
+def _words(problem: Problem) -> dict[str, str]:
+    lowest, highest = _EXTREMES[problem.element]
+    is_dot = problem.operation == "dot"
+    inputs = ("a", "b") if is_dot else ("in",)
+    identity, combined = {
+        "min": (highest, "y < x ? y : x"),
+        "max": (lowest, "y > x ? y : x"),
+    }.get(problem.operation, ("0", "x + y"))
+    return {
+        "type": problem.element,
+        "operation": problem.operation,
+        "signature": problem.signature,
+        "identity": identity,
+        "combined": combined,
+        "parameters": ", ".join(f"const {problem.element} *{name}" for name in inputs),
+        "arguments": ", ".join(inputs),
+        "element": " * ".join(f"{name}[i]" for name in inputs),
+    }
