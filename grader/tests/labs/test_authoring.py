@@ -1,0 +1,79 @@
+"""new-lab and verify, as docs/writing-a-lab.md tells a teacher to use them."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+
+def commands_under(heading, root):
+    page = (root / "docs" / "writing-a-lab.md").read_text()
+    section = page.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return "".join(re.findall(r"```sh\n(.*?)```", section, re.DOTALL))
+
+
+@pytest.mark.parametrize(
+    ("heading", "proofs"),
+    [
+        ("A dot-product lab", ["17-dot-product/wrong/a-run-each.cu", "3 of 3 files", "80 / 80"]),
+        ("A private variant", ["2 of 2 files"]),
+    ],
+)
+def test_the_guide_can_be_followed(heading, proofs, root, reducelab_path, tmp_path):
+    done = subprocess.run(
+        ["bash", "-ec", commands_under(heading, root)],
+        cwd=tmp_path,
+        env={**os.environ, "PATH": f"{reducelab_path.parent}:{os.environ['PATH']}"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert all(proof in done.stdout for proof in proofs), done.stdout
+
+
+def test_verify_names_each_file_that_misbehaves(reducelab, tmp_path):
+    assert reducelab("new-lab", "20-top", "--type=long long", "--operation=max").returncode == 0
+    answers = tmp_path / "20-top" / "solution"
+    solution, starter = ((each / "lab20.cu").read_text() for each in (answers, answers.parent))
+    for name, text in {
+        "wrong/fine.cu": "// expect: shared-race\n" + solution,
+        "wrong/undeclared.cu": starter,
+        "right/serial.cu": starter,
+    }.items():
+        (answers / name).parent.mkdir(exist_ok=True)
+        (answers / name).write_text(text)
+
+    done = reducelab("verify", "20-top", "--json", "--jobs=1")
+
+    problems = {
+        file["name"].removeprefix("20-top/"): file["problems"] for file in done.json["files"]
+    }
+    assert done.returncode == 1
+    assert problems["starter"] == problems["solution"] == []
+    assert problems["wrong/fine.cu"] == [
+        "it should get `shared-race`, and gets nothing",
+        "it passes",
+    ]
+    assert "needs `// expect:`" in problems["wrong/undeclared.cu"][0]
+    assert problems["right/serial.cu"][-1] == "it scores 0 of 80"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["new-lab", "dot-product"], "named like 17-dot-product"),
+        (["new-lab", "20-other"], "already has the number 20"),
+        (["new-lab", "21-copy", "--from", "99"], "no lab '99'"),
+        (["new-lab", "21-copy", "--from", "03", "--type", "float"], "--from goes alone"),
+        (["new-lab", "20-mine/notes/21-inner"], "cannot be written"),
+        (["verify", "99"], "no lab '99'"),
+    ],
+)
+def test_wrong_use_is_refused_and_changes_nothing(arguments, said, reducelab, tmp_path):
+    (tmp_path / "20-mine").mkdir()
+    (tmp_path / "20-mine" / "notes").write_text("mine")
+    done = reducelab(*arguments)
+    assert (done.returncode, said in done.stderr) == (2, True), done.stderr
+    assert sorted(each.name for each in tmp_path.rglob("*")) == ["20-mine", "notes"]

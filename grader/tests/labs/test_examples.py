@@ -1,0 +1,80 @@
+"""Every file of every lab grades as its lab intends."""
+
+import re
+
+import pytest
+
+from reducelab.authoring.examples import examples, surprises
+from reducelab.checking import CheckOptions, check
+from reducelab.lab import all_labs, select_labs
+from reducelab.technique.rules import GUARDS, RULES, rule_name
+from reducelab.toolchain import targets
+from reducelab.toolchain.building import built_lab
+from reducelab.toolchain.source import Source
+
+LABS = all_labs()
+STEPS = select_labs("01-07")
+SIMULATED = CheckOptions(device="sim")
+
+
+def named(each):
+    return each.name
+
+
+@pytest.mark.parametrize("example", [each for lab in LABS for each in examples(lab)], ids=named)
+def test_file_grades_as_intended(example):
+    assert surprises(example, check(example.lab, example.file, SIMULATED)) == []
+
+
+@pytest.mark.parametrize("author", STEPS, ids=named)
+def test_solution_passes_only_its_own_step(author):
+    results = {lab.number: check(lab, author.solution, SIMULATED) for lab in STEPS}
+    assert all(result.parts["results"].status == "pass" for result in results.values())
+    # nvcc unrolls by itself, so lab 05 has to accept an unrolled tree.
+    expected = {"05", "06"} if author.number == "06" else {author.number}
+    assert {number for number, result in results.items() if result.passed} == expected
+
+
+@pytest.mark.parametrize("lab", LABS, ids=named)
+def test_solution_builds_for_compute_75(lab):
+    with built_lab(lab, Source.read(lab.solution), targets.native(75)) as program:
+        assert program.warnings == ()
+
+
+@pytest.mark.parametrize("lab", LABS, ids=named)
+def test_lab_has_its_mistakes_styles_and_hints(lab):
+    roles = [example.role for example in examples(lab)]
+    assert roles.count("wrong") >= 4
+    assert roles.count("right") >= 3
+    assert len(lab.hints["default"]) == 3
+    assert len(lab.hints) >= 3
+
+
+def test_every_rule_is_used_and_documented(root):
+    used = {rule["rule"] for lab in LABS for rule in lab.technique}
+    assert used == set(RULES)
+    page = (root / "docs" / "writing-a-lab.md").read_text()
+    rows = set(re.findall(r"^\| `([\w-]+)`", page, re.MULTILINE))
+    assert {*RULES, *map(rule_name, GUARDS)} <= rows
+
+
+@pytest.mark.parametrize(
+    ("number", "code"),
+    [
+        ("02", "thread % (2 * stride) == 0"),
+        ("03", "partial[slot] += partial[slot + stride]"),
+        ("05", "__syncthreads();  // the next level"),
+        ("06", "partial[thread] += partial[thread + stride]"),
+        ("08", "tail[tid] = "),
+        ("09", "partial[thread] += partial[thread + stride]"),
+        ("10", "out[i] = 0"),
+        ("11", "items[item] = in[i]"),
+        ("12", "__shfl_down_sync"),
+    ],
+)
+def test_report_on_a_starter_names_the_line_at_fault(number, code):
+    (lab,) = select_labs(number)
+    lines = lab.starter.read_text().splitlines()
+    findings = check(lab, lab.starter, SIMULATED).findings
+    sites = [site for each in findings for site in each.sites if site.file.endswith(lab.file_name)]
+    assert any(code in lines[site.line - 1] for site in sites)

@@ -1,0 +1,22 @@
+// The slot is gap * t, so neighbouring pairs overlap.
+// expect: shared-race
+#include "reducelab.h"
+
+__global__ void add(const int *in, size_t n, int *out) {
+    __shared__ int s[256];
+    unsigned t = threadIdx.x;
+    size_t i = (size_t)blockIdx.x * blockDim.x + t;
+    s[t] = i < n ? in[i] : 0;
+    __syncthreads();
+    for (unsigned gap = 1; gap < blockDim.x; gap *= 2) {
+        unsigned slot = gap * t;
+        if (slot + gap < blockDim.x) s[slot] += s[slot + gap];
+        __syncthreads();
+    }
+    if (t == 0) atomicAdd(out, s[0]);
+}
+
+void reduce(const int *in, size_t n, int *out, int *) {
+    cudaMemset(out, 0, sizeof(int));
+    add<<<n / 256 + 1, 256>>>(in, n, out);
+}

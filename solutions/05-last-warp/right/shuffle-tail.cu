@@ -1,0 +1,23 @@
+// The tree stops at 32 values, and shuffles finish it. Blocks of 1024.
+#include "reducelab.h"
+
+__global__ void add(const int *in, size_t n, int *out) {
+    extern __shared__ int s[];
+    unsigned t = threadIdx.x;
+    size_t i = (size_t)blockIdx.x * 2 * blockDim.x + t;
+    s[t] = (i < n ? in[i] : 0) + (i + blockDim.x < n ? in[i + blockDim.x] : 0);
+    __syncthreads();
+    for (unsigned gap = blockDim.x / 2; gap >= 32; gap /= 2) {
+        if (t < gap) s[t] += s[t + gap];
+        __syncthreads();
+    }
+    if (t >= 32) return;
+    int v = s[t];
+    for (int gap = 16; gap > 0; gap /= 2) v += __shfl_down_sync(~0u, v, gap);
+    if (t == 0) atomicAdd(out, v);
+}
+
+void reduce(const int *in, size_t n, int *out, int *) {
+    cudaMemset(out, 0, sizeof(int));
+    add<<<n / 2048 + 1, 1024, 1024 * sizeof(int)>>>(in, n, out);
+}

@@ -1,0 +1,25 @@
+// The loop stops at 64 values, and the shuffles start from 32.
+// expect: wrong-result lost-value
+#include "reducelab.h"
+
+__global__ void add(const int *in, size_t n, int *out) {
+    __shared__ int s[256];
+    unsigned t = threadIdx.x;
+    size_t i = (size_t)blockIdx.x * 2 * blockDim.x + t;
+    s[t] = (i < n ? in[i] : 0) + (i + blockDim.x < n ? in[i + blockDim.x] : 0);
+    __syncthreads();
+    for (unsigned gap = blockDim.x / 2; gap > 32; gap /= 2) {
+        if (t < gap) s[t] += s[t + gap];
+        __syncthreads();
+    }
+    int v = s[t];
+    if (t < 32) {
+        for (int gap = 16; gap > 0; gap /= 2) v += __shfl_down_sync(~0u, v, gap);
+    }
+    if (t == 0) atomicAdd(out, v);
+}
+
+void reduce(const int *in, size_t n, int *out, int *) {
+    cudaMemset(out, 0, sizeof(int));
+    add<<<n / 512 + 1, 256>>>(in, n, out);
+}
