@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
@@ -50,19 +49,27 @@ class Course:
 
     def public_toml(self, own_labs: str | None = None) -> str:
         """A course file that scores alike, without the seeds. `own_labs` is where they now lie."""
+        return self.to_toml(own_labs, seeds=False)
+
+    def to_toml(self, own_labs: str | None, *, seeds: bool) -> str:
         labs = self.labs()
-        top: dict[str, object] = {
-            "format": FORMAT,
-            "title": self.title,
-            "labs": ",".join(lab.number for lab in labs),
-        }
-        lines = list(_assignments({**top, "own_labs": own_labs} if own_labs else top))
+        lines = _assignments(
+            format=FORMAT,
+            title=self.title,
+            labs=",".join(lab.number for lab in labs),
+            own_labs=own_labs,
+            late_penalty=self.late_penalty,
+        )
         for lab in labs:
             options = self.options(lab)
             lines += ["", f"[lab.{lab.number}]"]
-            lines += _assignments({"lockstep": options.lockstep_warning})
-            lines += _assignments(asdict(options.weights), "parts.")
-            lines += _assignments(asdict(options.thresholds), "bandwidth.")
+            lines += _assignments(
+                weight=self.rules(lab).weight,
+                seed=options.seed if seeds else None,
+                lockstep=options.lockstep_warning,
+            )
+            lines += _assignments("parts.", **asdict(options.weights))
+            lines += _assignments("bandwidth.", **asdict(options.thresholds))
         return "\n".join(lines) + "\n"
 
 
@@ -161,7 +168,10 @@ def _path(table: Table, key: str) -> Path | None:
     return table.file.absolute().parent / Path(written).expanduser() if written else None
 
 
-def _assignments(values: dict[str, object], prefix: str = "") -> Iterator[str]:
+def _assignments(prefix: str = "", **values: object) -> list[str]:
     # JSON's strings, numbers and booleans are also TOML's.
-    for key, value in values.items():
-        yield f"{prefix}{key} = {json.dumps(value, ensure_ascii=False)}"
+    return [
+        f"{prefix}{key} = {json.dumps(value, ensure_ascii=False)}"
+        for key, value in values.items()
+        if value is not None
+    ]

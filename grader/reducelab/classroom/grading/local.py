@@ -1,0 +1,102 @@
+"""Does jobs on this machine: simulation on many cores, and timing one job at a time."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from reducelab.checking import CheckResult, add_gpu, check
+from reducelab.classroom.grading.jobs import Job
+from reducelab.classroom.grading.pool import run_each
+from reducelab.classroom.grading.record import Record
+from reducelab.classroom.grading.store import Stage, Store
+from reducelab.errors import ReducelabError
+
+# Told what is being done, how many are done, and of how many.
+Progress = Callable[[str, int, int], None]
+# With less room than this, a compiler can leave a file short and blame the code.
+_ROOM_TO_COMPILE = 16 << 20
+
+
+def log_progress(title: str, done: int, total: int) -> None:
+    print(f"{title}: {done:,} of {total:,}", file=sys.stderr, flush=True)
+
+
+def solution_job(store: Store, job: Job) -> Job | None:
+    if not job.lab.solution.is_file():
+        return None
+    return replace(job, sha256=store.keep(job.lab, job.lab.solution.read_bytes()))
+
+
+@dataclass(frozen=True)
+class LocalGrader:
+    store: Store
+    isolation: str
+    progress: Progress
+
+    def simulate(self, jobs: Iterable[Job], workers: int) -> None:
+        pending = [job for job in jobs if not self.store.is_done(job, "sim")]
+        broken = self._labs_whose_solution_fails(pending, workers)
+        for job in pending:
+            if job.lab.number in broken:
+                self.store.save(job, "sim", Record(failure=broken[job.lab.number]))
+        sound = [job for job in pending if job.lab.number not in broken]
+        self._run("Simulating", "sim", sound, workers)
+
+    def time(self, jobs: Iterable[Job]) -> None:
+        judged = [job for job in jobs if (self.store.load(job, "sim") or Record()).is_judged]
+        self._run("Timing on the GPU", "gpu", judged, workers=1)
+
+    def _labs_whose_solution_fails(self, jobs: Sequence[Job], workers: int) -> dict[str, str]:
+        """A broken compiler fails every file. The solution shows that before anyone gets a zero."""
+        one_a_lab = {job.lab.number: job for job in jobs}.values()
+        solutions = [found for job in one_a_lab if (found := solution_job(self.store, job))]
+        self._run("Proving the solutions", "sim", solutions, workers)
+        broken = {}
+        for job in solutions:
+            record = self.store.load(job, "sim") or Record()
+            if not (record.result and record.result.passed and record.is_judged):
+                broken[job.lab.number] = _solution_failure(job, record)
+                self.store.save(job, "sim", Record(failure=broken[job.lab.number]))
+        return broken
+
+    def _run(self, title: str, stage: Stage, jobs: Sequence[Job], workers: int) -> None:
+        pending = [job for job in jobs if not self.store.is_done(job, stage)]
+        if not pending:
+            return
+        self.progress(title, 0, len(pending))
+        answers = run_each(lambda job: self._attempt(job, stage), pending, workers)
+        for done, (job, record) in enumerate(answers, start=1):
+            self.store.save(job, stage, record or Record(failure="its process was killed."))
+            self.progress(title, done, len(pending))
+
+    def _attempt(self, job: Job, stage: Stage) -> Record:
+        try:
+            result = self._check(job, stage)
+        except ReducelabError as error:
+            return Record(failure=str(error))
+        except Exception as error:  # one file's trouble must not stop the class
+            return Record(failure=f"{type(error).__name__}: {error}")
+        scratch = tempfile.gettempdir()
+        if not result.passed and shutil.disk_usage(scratch).free < _ROOM_TO_COMPILE:
+            return Record(failure=f"{scratch} is nearly full.")
+        cases = tuple(replace(case, launches=()) for case in result.cases)
+        return Record(replace(result, file=job.lab.file_name, cases=cases), "", self.isolation)
+
+    def _check(self, job: Job, stage: Stage) -> CheckResult:
+        file = self.store.file(job.lab, job.sha256)
+        if stage == "sim":
+            return check(job.lab, file, replace(job.options, device="sim", cache=False))
+        simulated = self.store.load(job, "sim")
+        assert simulated is not None
+        assert simulated.result is not None
+        # The cache spares compiling the reference again for each student.
+        return add_gpu(job.lab, file, simulated.result, replace(job.options, device="auto"))
+
+
+def _solution_failure(job: Job, record: Record) -> str:
+    findings = record.result.findings if record.result else ()
+    errors = (finding.message for finding in findings if finding.is_error)
+    cause = record.failure or record.why_unjudged or next(errors, "it fell short")
+    return f"lab {job.lab.number}'s own solution does not pass on this machine: {cause}"

@@ -1,0 +1,54 @@
+"""The list of jobs that Slurm's tasks share, as a file in the store."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from reducelab.checking import CheckOptions, Thresholds, Weights
+from reducelab.classroom.grading.jobs import Job, grader_identity
+from reducelab.classroom.grading.store import Store
+from reducelab.errors import UsageError
+from reducelab.findings import Json
+from reducelab.lab import load_lab
+
+_FILE = "slurm/plan.json"
+
+
+@dataclass(frozen=True)
+class Plan:
+    jobs: Sequence[Job]
+    private: Sequence[Path]  # what submissions must not read
+    allow_unconfined: bool
+
+    def save(self, store: Store) -> None:
+        labs = {job.lab.number: job for job in self.jobs}
+        data = {
+            "grader": grader_identity(),
+            "labs": {
+                number: {"folder": str(job.lab.folder), "options": asdict(job.options)}
+                for number, job in labs.items()
+            },
+            "jobs": [(job.lab.number, job.sha256) for job in self.jobs],
+            "private": [str(path.absolute()) for path in self.private],
+            "allow_unconfined": self.allow_unconfined,
+        }
+        store.write(_FILE, data)
+
+    @classmethod
+    def load(cls, store: Store) -> "Plan":
+        data = store.read(_FILE)
+        if data is None:
+            raise UsageError(f"This node cannot see {store.out}. Put --out on a shared disk.")
+        if data["grader"] != grader_identity():
+            raise UsageError(f"This node has {grader_identity()}, and not {data['grader']}.")
+        labs = {
+            number: (load_lab(Path(lab["folder"])), _options(lab["options"]))
+            for number, lab in data["labs"].items()
+        }
+        jobs = [Job(*labs[number], sha256) for number, sha256 in data["jobs"]]
+        return cls(jobs, [Path(path) for path in data["private"]], data["allow_unconfined"])
+
+
+def _options(data: Json) -> CheckOptions:
+    weights, thresholds = Weights(**data["weights"]), Thresholds(**data["thresholds"])
+    return replace(CheckOptions(**data), weights=weights, thresholds=thresholds)

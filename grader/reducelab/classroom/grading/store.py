@@ -1,0 +1,93 @@
+"""The output folder's memory.
+
+OUT/store/store.json             the format
+OUT/store/files/SHA/labNN.cu     each file handed in, once
+OUT/store/results/KEY.sim.json   its result in the simulator; KEY.gpu.json adds the timing
+
+Each file appears whole or not at all. One that a power cut has damaged counts as absent.
+"""
+
+import contextlib
+import errno
+import fcntl
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from reducelab import FORMAT
+from reducelab.classroom.grading.jobs import Job
+from reducelab.classroom.grading.record import Record
+from reducelab.errors import UsageError
+from reducelab.findings import Json
+from reducelab.lab import Lab
+from reducelab.student.storage import write_atomically
+
+Stage = Literal["sim", "gpu"]
+
+
+class Store:
+    def __init__(self, out: Path) -> None:
+        self.out = out.absolute()
+        self.folder = self.out / "store"
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Makes the folder if need be, and keeps a second `grade` out of it."""
+        try:
+            self.out.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.mkdir(mode=0o700, exist_ok=True)
+        except (FileExistsError, NotADirectoryError, PermissionError) as error:
+            raise UsageError(f"{self.out} cannot be the output folder: {error.strerror}.") from None
+        with (self.folder / "lock").open("w") as lock:
+            try:
+                fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError as error:
+                # Some cluster file systems have no locks, which is no reason to refuse.
+                if error.errno in (errno.EACCES, errno.EAGAIN):
+                    raise UsageError(f"Another reducelab grade is using {self.out}.") from None
+            if self.read("store.json") is None:
+                self.write("store.json", {})
+            yield
+
+    def keep(self, lab: Lab, content: bytes) -> str:
+        sha256 = hashlib.sha256(content).hexdigest()
+        write_if_changed(self.file(lab, sha256), content)
+        return sha256
+
+    def file(self, lab: Lab, sha256: str) -> Path:
+        return self.folder / "files" / sha256 / lab.file_name
+
+    def save(self, job: Job, stage: Stage, record: Record) -> None:
+        self.write(f"results/{job.key}.{stage}.json", record.to_json())
+
+    def load(self, job: Job, stage: Stage) -> Record | None:
+        data = self.read(f"results/{job.key}.{stage}.json")
+        try:
+            return Record.from_json(data) if data else None
+        except (KeyError, TypeError):
+            return None
+
+    def is_done(self, job: Job, stage: Stage) -> bool:
+        record = self.load(job, stage)
+        return record is not None and record.is_final
+
+    def read(self, name: str) -> Json | None:
+        try:
+            data: Json = json.loads((self.folder / name).read_bytes())
+            is_newer = data["format"] > FORMAT
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return None
+        if is_newer:
+            raise UsageError(f"{self.out} was written by a newer reducelab than this one.")
+        return data
+
+    def write(self, name: str, data: Json) -> None:
+        write_atomically(self.folder / name, json.dumps({"format": FORMAT, **data}).encode())
+
+
+def write_if_changed(path: Path, content: bytes) -> None:
+    """A file's time then says when it last changed, which shows whose feedback is new."""
+    if not (path.is_file() and path.read_bytes() == content):
+        write_atomically(path, content)

@@ -1,0 +1,84 @@
+"""A mark: a result, less any late penalty, unless an override replaces it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from reducelab.classroom.course import Course
+from reducelab.classroom.grading.record import Record
+from reducelab.classroom.overrides import Override
+from reducelab.classroom.sheets import format_number
+from reducelab.classroom.submissions import Submission
+from reducelab.errors import UsageError
+from reducelab.lab import Lab
+
+Status = Literal["pass", "fail", "missing", "needs-review", "overridden"]
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    lab: Lab
+    status: Status
+    score: float | None  # None while it awaits review: that is never a zero
+    max_score: float
+    late: bool = False
+    penalty: float = 0  # the marks taken off for lateness
+    note: str = ""
+
+    @property
+    def sentence(self) -> str:
+        if self.score is None:
+            return f"Lab {self.lab.number}: awaiting review."
+        score = f"{format_number(self.score)}/{format_number(self.max_score)}"
+        penalty = f", {format_number(self.penalty)} off for lateness" if self.penalty else ""
+        return f"Lab {self.lab.number}: {score} ({self.status}{penalty})."
+
+
+def automatic_mark(
+    lab: Lab, submission: Submission | None, record: Record | None, usual_maximum: float
+) -> Mark:
+    if submission is None:
+        return Mark(lab, "missing", 0, usual_maximum, note="No file was handed in for this lab.")
+    result = record.result if record else None
+    if result is None or result.unjudged:
+        why = submission.problem or (record.why_unjudged if record else "It is not graded yet.")
+        return Mark(lab, "needs-review", None, usual_maximum, submission.late, note=why)
+    status: Status = "pass" if result.passed else "fail"
+    return Mark(lab, status, result.score, result.max_score, submission.late)
+
+
+def final_mark(mark: Mark, override: Override | None, late_penalty: float) -> Mark:
+    """An override's score is final: no penalty comes off it."""
+    if override is None:
+        return _penalized(mark, late_penalty if mark.late else 0)
+    if override.score is not None:
+        if override.score > mark.max_score:
+            raise UsageError(
+                f"{override.place}: lab {override.lab} is out of {format_number(mark.max_score)}, "
+                f"so the score cannot be {format_number(override.score)}."
+            )
+        return replace(mark, status="overridden", score=override.score, note=override.reason)
+    penalized = mark.late if override.penalized is None else override.penalized
+    note = " ".join(filter(None, (mark.note, override.reason)))
+    mark = replace(mark, late=mark.late or penalized, note=note)
+    return _penalized(mark, late_penalty if penalized else 0)
+
+
+def share_of_total(marks: Sequence[Mark], course: Course) -> float | None:
+    """The weighted mean of score over maximum, from 0 to 1. None while a part awaits review."""
+    weights = [course.rules(mark.lab).weight for mark in marks]
+    if not any(weights):
+        weights = [1] * len(marks)
+    earned = 0.0
+    for mark, weight in zip(marks, weights, strict=True):
+        if weight and mark.score is None:
+            return None
+        earned += weight * (mark.score or 0) / (mark.max_score or 1)
+    return earned / sum(weights)
+
+
+def _penalized(mark: Mark, per_cent: float) -> Mark:
+    if mark.score is None or not per_cent:
+        return mark
+    penalty = round(mark.score * per_cent / 100, 2)
+    return replace(mark, score=round(mark.score - penalty, 2), penalty=penalty)

@@ -1,0 +1,67 @@
+"""The page that goes back to one student. It says nothing of any other."""
+
+import hashlib
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reducelab.checking import CheckOptions, CheckResult
+from reducelab.classroom.course import Course
+from reducelab.classroom.gradebook import Gradebook, Graded
+from reducelab.classroom.sheets import format_number
+from reducelab.classroom.submissions import Student
+from reducelab.lab import Lab
+from reducelab.pages import render_page
+from reducelab.text import read_text
+
+_LONGEST_NAME_BYTES = 120
+
+
+def page_name(student: Student, taken: set[str]) -> str:
+    """Safe in a shell and on any disk, and unlike the names in `taken` even without case."""
+    plain = re.sub(r"[^\w.-]+", "_", student.label).strip("._-")
+    name = plain.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
+    if not name or name.casefold() in taken or name != student.label.replace(" ", "_"):
+        name += "_" + hashlib.sha256(student.label.encode()).hexdigest()[:8]
+    taken.add(name.casefold())
+    return f"{name}.html"
+
+
+def reproducing_command(course: Course, lab: Lab, result: CheckResult) -> str:
+    on_gpu = result.parts["bandwidth"].status != "not-measured"
+    on_gpu |= any(case.device == "gpu" for case in result.cases)
+    options = course.options(lab)
+    words = ["reducelab", "check", lab.number, "--file", lab.file_name]
+    words += ["--seed", str(options.seed), "--device", "auto" if on_gpu else "sim"]
+    is_own_lab = lab.folder.parent in course.lab_folders
+    if course.file and (is_own_lab or options != replace(CheckOptions(), seed=options.seed)):
+        words += ["--course", course.file.name]
+    return shlex.join(words)
+
+
+def feedback_page(
+    gradebook: Gradebook, student: Student, labs: Sequence[Graded], share: float | None
+) -> str:
+    return render_page(
+        "feedback.html",
+        course=gradebook.course,
+        student=student,
+        labs=[_section(gradebook, graded) for graded in labs],
+        share=share,
+        number=format_number,
+    )
+
+
+def _section(gradebook: Gradebook, graded: Graded) -> dict[str, object]:
+    section = {"mark": graded.mark, "file": graded.submission, "result": graded.result}
+    if not (graded.result and graded.submission and graded.record):
+        return dict(section)
+    lab, result = graded.mark.lab, graded.result
+    return {
+        **section,
+        "findings": [finding.to_json() for finding in result.findings],
+        "source": read_text(gradebook.store.file(lab, graded.submission.sha256)).split("\n"),
+        "command": reproducing_command(gradebook.course, lab, result),
+        "isolation": graded.record.isolation,
+    }

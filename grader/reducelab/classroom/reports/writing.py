@@ -1,0 +1,132 @@
+"""Writes the output folder."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from reducelab.classroom import overrides
+from reducelab.classroom.gradebook import Gradebook, Graded
+from reducelab.classroom.grading.local import solution_job
+from reducelab.classroom.grading.store import write_if_changed
+from reducelab.classroom.marks import Mark, share_of_total
+from reducelab.classroom.reports import tables
+from reducelab.classroom.reports.feedback import feedback_page, page_name
+from reducelab.classroom.reports.overview import LabOverview
+from reducelab.classroom.rosters import Roster
+from reducelab.classroom.sheets import csv_bytes, format_number
+from reducelab.classroom.submissions import Student, Unplaced
+from reducelab.confinement import Isolation
+from reducelab.lab import Lab
+from reducelab.pages import render_page
+
+UPLOAD = "upload.csv"
+
+
+@dataclass(frozen=True, slots=True)
+class StudentLine:
+    student: Student
+    marks: list[Mark]
+    share: float | None
+    page: str
+
+
+@dataclass
+class Summary:
+    lines: list[StudentLine] = field(default_factory=list)
+    unplaced: list[Unplaced] = field(default_factory=list)  # those that may be someone's work
+    not_in_roster: list[str] = field(default_factory=list)
+    not_in_download: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    graded: int = 0  # files simulated by this run
+    reused: int = 0
+
+    @property
+    def statuses(self) -> Counter[str]:
+        return Counter(mark.status for line in self.lines for mark in line.marks)
+
+    @property
+    def to_review(self) -> list[tuple[StudentLine, Mark]]:
+        return [(line, mark) for line in self.lines for mark in line.marks if mark.score is None]
+
+
+def write_reports(gradebook: Gradebook, roster: Roster | None) -> Summary:
+    out, download = gradebook.store.out, gradebook.download
+    summary = Summary(unplaced=[each for each in download.unplaced if each.matters])
+    overviews = [_overview(gradebook, lab) for lab in download.labs]
+    write_if_changed(out / "grades.csv", csv_bytes(_each_student(gradebook, overviews, summary)))
+    totals = [tables.total_row(line.student, line.share, line.page) for line in summary.lines]
+    write_if_changed(out / "totals.csv", csv_bytes([tables.TOTAL_COLUMNS, *totals]))
+    write_if_changed(out / "unplaced.csv", csv_bytes(tables.unplaced_rows(download.unplaced)))
+    if roster:
+        _fill(roster, gradebook, summary)
+    elif (out / UPLOAD).exists():
+        summary.notes.append(f"{UPLOAD} is from an earlier run. Give --roster to renew it.")
+    if not gradebook.course.overrides and not (out / "overrides.csv").exists():
+        write_if_changed(out / "overrides.csv", csv_bytes([overrides.COLUMNS]))
+    page = render_page(
+        "class.html", course=gradebook.course, labs=overviews, summary=summary, number=format_number
+    )
+    write_if_changed(out / "class.html", page.encode())
+    return summary
+
+
+def _each_student(
+    gradebook: Gradebook, overviews: Sequence[LabOverview], summary: Summary
+) -> Iterator[Sequence[str]]:
+    """The one pass over the results: it writes the feedback, and gives the rows of grades.csv."""
+    yield tables.GRADE_COLUMNS
+    taken: set[str] = set()
+    notes: Counter[str] = Counter()
+    for student, labs in gradebook.students():
+        marks = [graded.mark for graded in labs]
+        share = share_of_total(marks, gradebook.course)
+        page = f"feedback/{page_name(student, taken)}"
+        html = feedback_page(gradebook, student, labs, share)
+        write_if_changed(gradebook.store.out / page, html.encode(errors="backslashreplace"))
+        summary.lines.append(StudentLine(student, marks, share, page))
+        for overview, graded in zip(overviews, labs, strict=True):
+            overview.add(student.label, graded)
+            notes.update(_caveats(graded, overview, gradebook))
+            yield tables.grade_row(student, graded)
+    summary.notes += [f"{note}: {count:,}." for note, count in notes.items()]
+    _remove_stale_pages(gradebook, summary)
+
+
+def _caveats(graded: Graded, overview: LabOverview, gradebook: Gradebook) -> Iterator[str]:
+    if graded.record and graded.record.isolation == Isolation.UNCONFINED:
+        yield "Files graded on a kernel that lacks a guard, as --allow-unconfined permits"
+    if graded.result and graded.mark.max_score < gradebook.usual_maximum(overview.lab):
+        yield "Files with no timing, and so out of fewer marks, until graded again with a GPU"
+
+
+def _remove_stale_pages(gradebook: Gradebook, summary: Summary) -> None:
+    """Only pages that an earlier run wrote, for students who have left the download."""
+    store, current = gradebook.store, [line.page for line in summary.lines]
+    for page in set((store.read("pages.json") or {}).get("pages", ())) - set(current):
+        (store.out / page).unlink(missing_ok=True)
+    store.write("pages.json", {"pages": current})
+
+
+def _overview(gradebook: Gradebook, lab: Lab) -> LabOverview:
+    job = solution_job(gradebook.store, gradebook.job(lab, ""))
+    record = gradebook.store.load(job, "sim") if job else None
+    code = record.result.provenance.code_sha256 if record and record.result else None
+    starter = lab.starter.read_bytes() if lab.starter.is_file() else b""
+    return LabOverview(lab, code, hashlib.sha256(starter).hexdigest())
+
+
+def _fill(roster: Roster, gradebook: Gradebook, summary: Summary) -> None:
+    matched = roster.match(line.student for line in summary.lines)
+    for line in summary.lines:
+        if entry := matched.get(line.student):
+            roster.fill(entry, {mark.lab.number: mark for mark in line.marks}, gradebook.course)
+        else:
+            summary.not_in_roster.append(line.student.label)
+    summary.not_in_download = [student.label for student in roster.absent(matched.values())]
+    summary.notes += roster.notes
+    for column in roster.columns:
+        labs = f"lab{'s' * (len(column.labs) > 1)} {', '.join(column.labs)}"
+        title = roster.header[column.index]
+        summary.notes.append(f"{UPLOAD}, for {roster.system}, has {labs} in the column {title!r}.")
+    write_if_changed(gradebook.store.out / UPLOAD, roster.to_csv())

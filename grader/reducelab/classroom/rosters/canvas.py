@@ -1,0 +1,97 @@
+"""Canvas's gradebook export: a column for each assignment, and perhaps its points under it."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+from pathlib import Path
+
+from reducelab.classroom.course import Course
+from reducelab.classroom.rosters.roster import Column, Enrolled, Roster
+from reducelab.classroom.sheets import Row, format_number, parse_number
+from reducelab.classroom.submissions import Student
+from reducelab.errors import UsageError
+from reducelab.lab import Lab
+
+# Canvas computes these columns, and ignores them on import.
+_COMPUTED = re.compile(r"(current|final|override) (score|points|grade)")
+_TEST_STUDENT = ("student, test", "test student")
+_NEW_COLUMN_POINTS = 100
+
+
+class CanvasRoster(Roster):
+    system = "Canvas"
+
+    def choose_columns(self, course: Course, labs: Sequence[Lab]) -> None:
+        named = {lab.number: course.rules(lab).column for lab in labs}
+        wanted = [(self.column_named(name), number) for number, name in named.items() if name]
+        if course.total_column:
+            wanted += [(self.column_named(course.total_column), number) for number in named]
+        else:
+            wanted += [(self._column_for(lab), lab.number) for lab in labs if not named[lab.number]]
+        for index in sorted({index for index, _ in wanted}):
+            numbers = tuple(sorted({number for other, number in wanted if other == index}))
+            self.columns.append(Column(index, numbers, self._points(index)))
+
+    def _column_for(self, lab: Lab) -> int:
+        """The one column that names the lab, as "Lab 3: Banks (512)" does but "Lab 3-5" not."""
+        title = re.compile(rf"\blab[ _#-]*0*{int(lab.number)}(?![0-9]|\s*[-–.]\s*[0-9])")
+        found = [
+            index
+            for index, text in enumerate(self.header.names)
+            if (title.search(text) or lab.name in text) and not _COMPUTED.search(text)
+        ]
+        if len(found) > 1:
+            titles = " and ".join(repr(self.header[index]) for index in found)
+            raise UsageError(
+                f"{self.path}: lab {lab.number} could go in {titles}. Choose one with --column, "
+                f"or with `lab.{lab.number}.column` in the course file."
+            )
+        return found[0] if found else self._add_column(f"Lab {lab.number}")
+
+    def _add_column(self, title: str) -> int:
+        index = len(self.header.cells)
+        self.header[index] = title
+        if points_row := self._points_row():
+            points_row[index] = format_number(_NEW_COLUMN_POINTS)
+        self.notes.append(
+            f"The gradebook has no column for {title}, so one is added, and Canvas will offer to "
+            "make the assignment. To fill an existing column, name it with --column."
+        )
+        return index
+
+    def _points_row(self) -> Row | None:
+        """Its label may be translated, but no other row above the students has one."""
+        first_student = self.enrolled[0].row if self.enrolled else None
+        above = takewhile(lambda row: row is not first_student, self.rows[1:])
+        return next((row for row in above if row[0]), None)
+
+    def _points(self, index: int) -> float | None:
+        row = self._points_row()
+        if row is None or not row[index]:
+            return None
+        points = parse_number(row[index])
+        if points is None or points < 0:
+            raise UsageError(
+                f"{self.path}, line {row.line}: {self.header[index]!r} is out of "
+                f"{row[index]!r}, which is not a plain number of points."
+            )
+        return points
+
+
+def recognise(path: Path, rows: list[Row]) -> Roster | None:
+    start = next((index for index, row in enumerate(rows) if "id" in row.names[1:]), None)
+    if start is None:
+        return None
+    header, *body = rows[start:]
+    id_column = header.names.index("id", 1)
+    logins = [index for index, name in enumerate(header.names) if re.search(r"\bsis\b", name)]
+    enrolled = [_enrolled(row, id_column, logins) for row in body if row[id_column]]
+    return CanvasRoster(path, rows[start:], enrolled)
+
+
+def _enrolled(row: Row, id_column: int, logins: list[int]) -> Enrolled:
+    name = ", ".join(row[index] for index in range(id_column))  # one column, or last and first
+    aliases = [name, " ".join(reversed(name.split(", ")))]
+    aliases += [alias for index in logins for alias in (row[index], row[index].partition("@")[0])]
+    is_real = name.casefold() not in _TEST_STUDENT
+    return Enrolled(Student(name, row[id_column]), row, tuple(aliases), is_real=is_real)

@@ -1,0 +1,110 @@
+"""What the two gradebooks share: a row for each student, and columns that take scores."""
+
+import re
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from reducelab.classroom.course import Course
+from reducelab.classroom.marks import Mark, share_of_total
+from reducelab.classroom.sheets import Row, csv_bytes, format_number, heading
+from reducelab.classroom.submissions import Student
+from reducelab.errors import UsageError
+from reducelab.lab import Lab
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    student: Student
+    row: Row
+    aliases: tuple[str, ...] = ()  # what the student's own folder may be called
+    is_real: bool = True  # Canvas lists a test student
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    labs: tuple[str, ...]  # it takes the weighted total of these
+    points: float | None  # what the gradebook says it is out of
+
+
+class Roster(ABC):
+    system: str
+    encoding = "utf-8"
+
+    def __init__(self, path: Path, rows: list[Row], enrolled: list[Enrolled]) -> None:
+        self.path = path
+        self.rows = rows
+        self.header = rows[0]
+        self.enrolled = enrolled
+        self.columns: list[Column] = []
+        self.late_ids: set[str] = set()
+        self.notes: list[str] = []
+        self._refuse_damaged_rows()
+
+    @abstractmethod
+    def choose_columns(self, course: Course, labs: Sequence[Lab]) -> None:
+        """Sets `columns`. It comes before grading, so that a mistake costs no time."""
+
+    def match(self, students: Iterable[Student]) -> dict[Student, Enrolled]:
+        """By the course system's ID. A plain folder may also be named as a login or a person."""
+        by_id = {entry.student.id: entry for entry in self.enrolled}
+        by_alias: dict[str, list[Enrolled]] = defaultdict(list)
+        for entry in self.enrolled:
+            for alias in {heading(alias) for alias in (entry.student.id, *entry.aliases) if alias}:
+                by_alias[alias].append(entry)
+        claims: dict[str, list[Student]] = defaultdict(list)
+        for student in students:
+            if student.id in by_id:
+                claims[student.id].append(student)
+            elif not student.id and len(found := by_alias[heading(student.name)]) == 1:
+                claims[found[0].student.id].append(student)
+        return {who[0]: by_id[key] for key, who in claims.items() if len(who) == 1}
+
+    def absent(self, present: Iterable[Enrolled]) -> list[Student]:
+        ids = {entry.student.id for entry in present}
+        return [e.student for e in self.enrolled if e.is_real and e.student.id not in ids]
+
+    def fill(self, entry: Enrolled, marks: Mapping[str, Mark], course: Course) -> None:
+        """A cell that depends on a mark awaiting review is left as it is."""
+        for column in self.columns:
+            chosen = [marks[lab] for lab in column.labs]
+            if (share := share_of_total(chosen, course)) is not None:
+                out_of = chosen[0].max_score if len(chosen) == 1 else 100
+                entry.row[column.index] = format_number(share * (column.points or out_of))
+
+    def to_csv(self) -> bytes:
+        width = len(self.header.cells)
+        padded = (row.cells + [""] * (width - len(row.cells)) for row in self.rows)
+        return csv_bytes((cells[:width] for cells in padded), self.encoding)
+
+    def column_named(self, name: str) -> int:
+        """Canvas's number in brackets may be left off."""
+        found = [
+            index
+            for index, text in enumerate(self.header.names)
+            if heading(name) in (text, re.sub(r" ?\([0-9]+\)$", "", text))
+        ]
+        if len(found) != 1:
+            raise UsageError(
+                f"{self.path} has {len(found) or 'no'} columns headed {name!r}; "
+                f"its columns are {', '.join(map(repr, self.header.cells))}."
+            )
+        return found[0]
+
+    def _refuse_damaged_rows(self) -> None:
+        seen: dict[str, int] = {}
+        for entry in self.enrolled:
+            place, key = f"{self.path}, line {entry.row.line}", entry.student.id
+            if not re.fullmatch("[0-9]+", key):
+                raise UsageError(
+                    f"{place}: the ID {key!r} is not a whole number. If a spreadsheet changed it, "
+                    "download the file again."
+                )
+            if key in seen:
+                raise UsageError(f"{place} repeats the ID {key} of line {seen[key]}.")
+            if "".join(entry.row.cells[len(self.header.cells) :]).strip():
+                raise UsageError(f"{place} has more cells than there are headings.")
+            seen[key] = entry.row.line

@@ -1,0 +1,44 @@
+"""Chooses among a student's files for one lab, or says that a person must."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reducelab.classroom.submissions.model import Submission
+from reducelab.classroom.submissions.names import original_and_copy
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    submission: Submission
+    own_parts: tuple[str, ...]
+    upload: int
+    exact: bool = False
+    is_starter: bool = False
+
+
+def best(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """One candidate, or several that differ with nothing to say which is meant.
+
+    Times of modification are not used: zipping, cloning and downloading all change them.
+    """
+    latest = max(candidate.upload for candidate in candidates)
+    pool = [candidate for candidate in candidates if candidate.upload == latest]
+    pool = [candidate for candidate in pool if not candidate.is_starter] or pool
+    if exact := [candidate for candidate in pool if candidate.exact]:
+        pool = exact
+    else:
+        # A lab03_test.cu may have been uploaded together with lab03.cu, or in its place.
+        pool += [older for older in candidates if older.exact and older.upload < latest]
+    pool = sorted(_last_copies(pool), key=lambda candidate: candidate.submission.path)
+    contents = {candidate.submission.sha256 for candidate in pool}
+    return pool[:1] if len(contents) == 1 else pool
+
+
+def _last_copies(pool: list[Candidate]) -> list[Candidate]:
+    names = [original_and_copy(candidate.own_parts) for candidate in pool]
+    last = dict(sorted(names))
+    return [
+        candidate
+        for candidate, (original, copy) in zip(pool, names, strict=True)
+        if copy == last[original]
+    ]

@@ -1,0 +1,103 @@
+"""Reads a whole download."""
+
+import zipfile
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from reducelab import limits
+from reducelab.classroom.submissions import owners
+from reducelab.classroom.submissions.archives import Budget, UnreadableError, opened, unpacked
+from reducelab.classroom.submissions.entries import READ_ERRORS, Entry, folder_entries, zip_entries
+from reducelab.classroom.submissions.model import Download, Keep, Student, Unplaced
+from reducelab.classroom.submissions.sorting import StudentFiles
+from reducelab.errors import UsageError
+from reducelab.lab import Lab
+
+
+def collect(
+    source: Path,
+    labs: Sequence[Lab],
+    keep: Keep,
+    *,
+    all_required: bool = True,
+    skip: Collection[Path] = (),
+) -> Download:
+    """Unless `all_required`, the labs are those of `labs` that someone has handed in."""
+    with ExitStack() as stack:
+        entries = _listing(source, stack, skip)
+        layout = owners.course_system(entries)
+        if layout is None and (inner := _downloads_inside(entries, stack)):
+            entries, layout = inner, owners.course_system(inner)
+        layout = layout or owners.folder_layout(entries, may_be_wrapped=source.is_file())
+        return _sorted_out(entries, layout, labs, keep, all_required)
+
+
+def collect_one_student(folder: Path, labs: Sequence[Lab], keep: Keep) -> Download:
+    claim = owners.Claim(Student("student"), depth=0)
+    entries = [Entry((".",)), *folder_entries(folder)]
+    return _sorted_out(entries, lambda _entry: claim, labs, keep, all_required=True)
+
+
+def _sorted_out(
+    entries: Sequence[Entry],
+    layout: owners.Layout,
+    labs: Sequence[Lab],
+    keep: Keep,
+    all_required: bool,
+) -> Download:
+    by_number = {int(lab.number): lab for lab in labs}
+    students: dict[str, StudentFiles] = {}
+    unplaced = []
+    for entry in sorted(entries, key=lambda entry: entry.parts):
+        if claim := layout(entry):
+            key = claim.student.id or claim.student.name
+            if key not in students:
+                students[key] = StudentFiles(claim.student, by_number, keep)
+            for file in unpacked(entry):
+                if not file.is_folder:
+                    students[key].add(file, claim)
+        elif not entry.is_folder:
+            reason = entry.problem or "Its name and place do not say whose it is."
+            unplaced.append(Unplaced("", entry.path, reason, matters=True))
+    handed_in = {number for files in students.values() for number in files.candidates}
+    download = Download([lab for lab in labs if all_required or lab.number in handed_in])
+    for files in sorted(students.values(), key=lambda files: files.student):
+        settled = {lab.number: files.settle(lab) for lab in download.labs}
+        download.work[files.student] = {lab: file for lab, file in settled.items() if file}
+        unplaced += files.unplaced
+    download.unplaced = sorted(unplaced)
+    return download
+
+
+def _listing(source: Path, stack: ExitStack, skip: Collection[Path]) -> list[Entry]:
+    if source.is_dir():
+        return list(folder_entries(source, {path.resolve() for path in skip}))
+    if not source.is_file():
+        raise UsageError(f"There is no zip or folder {source}.")
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(source))
+    except PermissionError as error:
+        raise UsageError(f"{source} cannot be read: {error.strerror}.") from None
+    except READ_ERRORS:
+        raise UsageError(f"{source} is not a zip, or its download was cut short.") from None
+    if len(archive.infolist()) > limits.ARCHIVE_ENTRIES.value:
+        raise UsageError(limits.ARCHIVE_ENTRIES.refusal(str(source)))
+    return list(zip_entries(archive))
+
+
+def _downloads_inside(entries: Sequence[Entry], stack: ExitStack) -> list[Entry]:
+    """Opens a folder of downloads, one for each assignment. Empty if that is not what this is."""
+    inside = [entry for entry in entries if not entry.is_zip]
+    if any(entry.parts[-1].lower().endswith(".cu") for entry in inside):
+        return []
+    for entry in entries:
+        if entry.is_zip:
+            try:
+                members = stack.enter_context(opened(entry, Budget()))
+            except UnreadableError:
+                return []
+            if owners.course_system(members) is None:
+                return []
+            inside += members
+    return inside

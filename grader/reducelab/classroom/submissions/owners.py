@@ -1,0 +1,91 @@
+"""Says whose file an entry is, from the way each course system names its downloads."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
+
+from reducelab.classroom.submissions.entries import Entry
+from reducelab.classroom.submissions.model import Student
+
+# lastfirst[_LATE]_USERID_ATTACHMENTID_FILE. The name is absent when grading is anonymous.
+_CANVAS = re.compile(
+    r"(?:(?P<name>.*?)_)??(?P<late>(?i:LATE)_)?(?P<id>[0-9]+)_"
+    r"(?:(?P<upload>[0-9]{1,18})_(?P<file>.+)|(?:text|link)\.html)",
+    re.S,
+)
+# A folder, or a prefix on flat files.
+_MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>[0-9]+)_assignsubmission_[a-z]+_?(?P<file>.*)", re.S)
+_INSIDE_A_STUDENTS_FOLDER = re.compile(r"labs|src|lab[ _-]?[0-9]+.*|[0-9]{2}-[a-z-]+|.*\.cu", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    student: Student
+    depth: int  # how many parts of the entry's path the course system made
+    file: str = ""  # the student's own name for the last of those, where it is a file
+    upload: int = 0  # grows with time
+    late: bool = False
+
+    def own_parts(self, entry: Entry) -> tuple[str, ...]:
+        return ((self.file,) if self.file else ()) + entry.parts[self.depth :]
+
+
+Layout = Callable[[Entry], Claim | None]
+
+
+def course_system(entries: Sequence[Entry]) -> Layout | None:
+    """A majority decides, so that no one student's file names can."""
+    files = [entry for entry in entries if not entry.is_folder]
+    levels = zip(*(entry.parts[:-1] for entry in files), strict=False)
+    top = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))  # shared by all
+    layouts = (_moodle,) if _has_plain_labs(files) else (_moodle, _canvas)
+    votes = {each: {file.parts[top] for file in files if each(file)} for each in layouts}
+    winner = max(layouts, key=lambda layout: len(votes[layout]))
+    folders = {file.parts[top] for file in files if len(file.parts) > top + 1}
+    return winner if len(votes[winner]) > len(folders - votes[winner]) else None
+
+
+def folder_layout(entries: Sequence[Entry], may_be_wrapped: bool) -> Layout:
+    """Zipping a class's folder puts that folder around the students' own."""
+    tops = {entry.parts[0] for entry in entries if entry.is_folder or len(entry.parts) > 1}
+    below = {entry.parts[1] for entry in entries if len(entry.parts) > 1}
+    is_wrapped = (
+        may_be_wrapped
+        and len(tops) == 1
+        and not any(entry.is_zip and len(entry.parts) == 1 for entry in entries)
+        and not any(map(_INSIDE_A_STUDENTS_FOLDER.fullmatch, below))
+    )
+    return partial(_folder, 2 if is_wrapped else 1)
+
+
+def _has_plain_labs(files: Sequence[Entry]) -> bool:
+    """A repository's `run_1_2_log.txt` reads as a Canvas name, so most lab files must too."""
+    sources = [entry for entry in files if entry.parts[-1].lower().endswith(".cu")]
+    return 2 * sum(_canvas(entry) is None for entry in sources) > len(sources)
+
+
+def _canvas(entry: Entry) -> Claim | None:
+    found = None if entry.is_folder else _CANVAS.fullmatch(entry.parts[-1])
+    if not found:
+        return None
+    student = Student(found["name"] or "", found["id"])
+    upload = int(found["upload"] or 0)
+    return Claim(student, len(entry.parts), found["file"] or "", upload, bool(found["late"]))
+
+
+def _moodle(entry: Entry) -> Claim | None:
+    for depth, part in enumerate(entry.parts, start=1):
+        if found := _MOODLE.fullmatch(part):
+            return Claim(Student(found["name"], found["id"]), depth, found["file"])
+    return None
+
+
+def _folder(depth: int, entry: Entry) -> Claim | None:
+    if len(entry.parts) < depth or entry.parts[depth - 1].startswith("."):
+        return None
+    name = entry.parts[depth - 1]
+    if len(entry.parts) > depth or entry.is_folder:
+        return Claim(Student(name), depth)
+    return Claim(Student(name[: -len(".zip")]), depth) if entry.is_zip else None

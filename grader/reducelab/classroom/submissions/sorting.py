@@ -1,0 +1,92 @@
+"""Sorts one student's files into labs."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import pairwise
+
+from reducelab.classroom.submissions import names
+from reducelab.classroom.submissions.archives import UnreadableError, read_source
+from reducelab.classroom.submissions.choice import Candidate, best
+from reducelab.classroom.submissions.entries import Entry
+from reducelab.classroom.submissions.model import Keep, Student, Submission, Unplaced
+from reducelab.classroom.submissions.owners import Claim
+from reducelab.lab import Lab
+from reducelab.text import decode, read_text
+
+# Keeps a zip of many large "lab files" from filling the output folder.
+_MOST_FILES_A_LAB = 50
+
+
+class StudentFiles:
+    def __init__(self, student: Student, labs: Mapping[int, Lab], keep: Keep) -> None:
+        self.student = student
+        self.unplaced: list[Unplaced] = []
+        self.candidates: dict[str, list[Candidate]] = defaultdict(list)  # by lab number
+        self._doubts: list[Candidate] = []  # files that could be the work for any lab
+        self._labs = labs
+        self._keep = keep
+
+    def add(self, entry: Entry, claim: Claim) -> None:
+        parts = claim.own_parts(entry) or entry.parts[-1:]
+        found = Candidate(Submission(entry.path, late=claim.late), parts, claim.upload)
+        name = names.lab_of(parts[-1])
+        if name is None:
+            reason, matters = names.why_not_a_lab(parts[-1])
+            self._set_aside(found, entry.problem or reason, matters)
+        elif (lab := self._labs.get(name.number)) is None:
+            self._set_aside(found, f"Lab {name.number:02} is not being graded.")
+        elif ("solutions", lab.name) in pairwise(parts):
+            self._set_aside(found, "It is in a copy of the course's solutions folder.")
+        else:
+            self._add_candidate(replace(found, exact=name.exact), entry, lab)
+
+    def settle(self, lab: Lab) -> Submission | None:
+        """None only when nothing that the student sent could be this lab."""
+        candidates = self.candidates.get(lab.number)
+        if not candidates:
+            return self._doubts[0].submission if self._doubts else None
+        chosen, *rivals = best(candidates)
+        later = [doubt for doubt in self._doubts if doubt.upload > chosen.upload]
+        if later and names.is_archive(later[0].own_parts[-1]):
+            chosen, rivals = later[0], []
+        if rivals:
+            return self._undecided(lab, candidates, [chosen, *rivals])
+        for other in candidates:
+            if other is not chosen and not other.submission.problem:
+                self._list(other, f"{chosen.submission.path} counts in its place.")
+        return chosen.submission
+
+    def _add_candidate(self, found: Candidate, entry: Entry, lab: Lab) -> None:
+        candidates = self.candidates[lab.number]
+        try:
+            if len(candidates) >= _MOST_FILES_A_LAB:
+                raise UnreadableError(f"It is past the limit of {_MOST_FILES_A_LAB} files a lab.")
+            content = read_source(entry)
+        except UnreadableError as error:
+            self._list(found, str(error), matters=True)
+            candidates.append(_with_problem(found, str(error)))
+            return
+        kept = replace(found.submission, sha256=self._keep(lab, content))
+        is_starter = lab.starter.is_file() and decode(content) == read_text(lab.starter)
+        candidates.append(replace(found, submission=kept, is_starter=is_starter))
+
+    def _undecided(self, lab: Lab, every: list[Candidate], tied: list[Candidate]) -> Submission:
+        reason = f"{len(tied)} different files could be lab {lab.number}."
+        for candidate in every:
+            if not candidate.submission.problem:
+                self._list(candidate, reason, matters=candidate in tied)
+        return replace(tied[0].submission, sha256="", problem=reason)
+
+    def _set_aside(self, found: Candidate, reason: str, matters: bool = False) -> None:
+        self._list(found, reason, matters)
+        if matters:
+            self._doubts.append(_with_problem(found, reason))
+
+    def _list(self, found: Candidate, reason: str, matters: bool = False) -> None:
+        self.unplaced.append(Unplaced(self.student.label, found.submission.path, reason, matters))
+
+
+def _with_problem(found: Candidate, reason: str) -> Candidate:
+    problem = f"{found.submission.path} was not graded. {reason}"
+    return replace(found, submission=replace(found.submission, problem=problem))

@@ -1,0 +1,73 @@
+"""reducelab grade"""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reducelab.text import printable
+
+_EXAMPLES = """\b
+Examples:
+  reducelab grade submissions.zip --out grades
+  reducelab grade submissions.zip --out grades --labs 01-07 --roster gradebook.csv
+  reducelab grade repos --out grades --course course.toml --slurm --sbatch=--account=cs101
+
+Stop it at any time: the same command resumes. docs/instructors/ is the guide.
+"""
+_PATH = click.Path(path_type=Path)
+
+
+@click.command(epilog=_EXAMPLES)
+@click.argument("source", metavar="ZIP|DIR", type=_PATH)
+@click.option("--out", required=True, type=_PATH, metavar="DIR", help="Where everything goes.")
+@click.option("--labs", metavar="01-07", help="By default the course's, or all that were sent.")
+@click.option("--roster", type=_PATH, metavar="F.csv", help="A Canvas or Moodle sheet to fill in.")
+@click.option("--column", metavar="TITLE", help="The roster's column for the labs' total.")
+@click.option("--course", "course_file", type=_PATH, metavar="F.toml", help="The course file.")
+@click.option("--overrides", type=_PATH, metavar="F.csv", help="By default OUT/overrides.csv.")
+@click.option(
+    "--device",
+    type=click.Choice(["auto", "sim", "gpu"]),
+    default="auto",
+    help="auto simulates, and also times if there is a GPU.",
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Files at a time, or Slurm tasks. By default every core.",
+)
+@click.option("--slurm", is_flag=True, help="Grade on a cluster, and wait for it.")
+@click.option("--sbatch", multiple=True, metavar="OPTION", help="An option for every Slurm job.")
+@click.option("--sbatch-gpu", multiple=True, metavar="OPTION", help="One for the timing job.")
+@click.option("--allow-unconfined", is_flag=True, help="Grade even if the kernel lacks a guard.")
+@click.option("--json", "as_json", is_flag=True, help="Print the summary as one JSON object.")
+def command(
+    course_file: Path | None,
+    labs: str | None,
+    column: str | None,
+    overrides: Path | None,
+    as_json: bool,
+    **request: Any,
+) -> None:
+    """Grade a class: a download from Canvas or Moodle, or a folder for each student."""
+    from reducelab.classroom.course import load_course
+    from reducelab.classroom.grade import Request, grade_class
+    from reducelab.classroom.reports import terminal
+
+    course = load_course(course_file)
+    course = replace(
+        course,
+        selection=labs or course.selection,
+        total_column=column or course.total_column,
+        overrides=overrides or course.overrides,
+    )
+    with terminal.showing_progress() as progress:
+        summary = grade_class(Request(course=course, **request), progress)
+    if as_json:
+        click.echo(json.dumps(terminal.summary_json(summary)))
+    else:
+        click.echo(printable("\n".join(terminal.summary_lines(summary, request["out"]))))

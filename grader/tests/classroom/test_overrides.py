@@ -1,0 +1,72 @@
+import pytest
+
+from reducelab.classroom.marks import Mark, final_mark
+from reducelab.classroom.overrides import by_student, read_overrides
+from reducelab.classroom.submissions import Student
+from reducelab.errors import UsageError
+from reducelab.lab import find_lab
+
+STUDENTS = [Student("Jo Doe", "011"), Student("Jo Doe", "12"), Student("=ada")]
+HEADINGS = "student,lab,score,penalty,reason\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def from_text(text, encoding="utf-8"):
+        (tmp_path / "overrides.csv").write_text(text, encoding)
+        return by_student(read_overrides(tmp_path / "overrides.csv"), STUDENTS)
+
+    return from_text
+
+
+def test_as_a_european_spreadsheet_saves_it(read):
+    text = "Student;Lab;Score;Reason\n\n011;3;62,5;Geprüft, gut\n'=ada;lab04;0;Copied\n;;;\n"
+    found = read(text, "windows-1252")
+    assert {key: (each.score, each.reason) for key, each in found.items()} == {
+        (STUDENTS[0], "03"): (62.5, "Geprüft, gut"),
+        (STUDENTS[2], "04"): (0, "Copied"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("row", "late", "expected"),
+    [
+        ("", True, ("pass", 72)),
+        ("", False, ("pass", 80)),
+        ("12,03,,waive,Ill", True, ("pass", 80)),
+        ("12,03,,apply,Pushed a day late", False, ("pass", 72)),
+        ("12,03,50,,Appeal", True, ("overridden", 50)),
+    ],
+)
+def test_the_late_penalty(read, row, late, expected):
+    override = next(iter(read(HEADINGS + row).values()), None)
+    mark = final_mark(Mark(find_lab("03"), "pass", 80, 80, late), override, late_penalty=10)
+    assert (mark.status, mark.score) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (HEADINGS + "Jo Doe,03,1,,x", "line 2.*write Jo Doe_011 or Jo Doe_12"),
+        (HEADINGS + "11,03,1,,x", "neither download nor roster has '11'"),
+        (HEADINGS + "12,99,1,,x", "line 2: There is no lab '99'"),
+        (HEADINGS + "12,03,lots,,x", "not a number"),
+        (HEADINGS + "12,03,62,5,,x", "too many cells"),
+        (HEADINGS + "12,03,1,,", "no reason"),
+        (HEADINGS + "12,03,,,x", "no score, penalty or file"),
+        (HEADINGS + "12,03,,no,x", "'waive' or 'apply'"),
+        (HEADINGS + "12,03,1,,x\nJo Doe_12,3,2,,y", "line 3 repeats"),
+        ("student,lab,points\n", "'points' is unknown"),
+        ("format,student,lab\n2,12,03", "newer reducelab"),
+        ("12,03,1,,x", "headings"),
+    ],
+)
+def test_a_mistake_is_named(read, text, message):
+    with pytest.raises(UsageError, match=message):
+        read(text)
+
+
+def test_a_score_past_the_maximum_is_refused(read):
+    (override,) = read(HEADINGS + "12,03,800,,Slip of the finger").values()
+    with pytest.raises(UsageError, match="out of 80"):
+        final_mark(Mark(find_lab("03"), "fail", 0, 80), override, 0)
