@@ -1,0 +1,78 @@
+"""What the zip's scripts run: `python -m … prove|grade /autograder/source`."""
+
+import json
+import signal
+import sys
+from datetime import datetime
+from pathlib import Path
+
+from reducelab.classroom.course import load_course
+from reducelab.classroom.gradebook import Gradebook
+from reducelab.classroom.gradescope.bundle import COURSE_FILE, UNCONFINED_MARK
+from reducelab.classroom.gradescope.results import results_json
+from reducelab.classroom.grading.local import LocalGrader, log_progress, solution_job
+from reducelab.classroom.grading.store import Store
+from reducelab.classroom.submissions import Download, collect_one_student
+from reducelab.confinement import require_isolation
+from reducelab.errors import GraderError, ReducelabError
+from reducelab.student.storage import write_atomically
+
+# Gradescope shows nothing at all for a run that passes its limit, ten minutes by default.
+_SECONDS_ALLOWED = 570
+
+
+def prove(source: Path) -> None:
+    """Also spares each student's run from compiling the solutions."""
+    course, store = load_course(source / COURSE_FILE), Store(source / "grades")
+    gradebook = Gradebook(course, Download(course.labs()), store)
+    jobs = [job for lab in course.labs() if (job := solution_job(store, gradebook.job(lab, "")))]
+    # Only the course's own code runs here, and perhaps on another kernel than students' will.
+    LocalGrader(store, "", log_progress).simulate(jobs, workers=1)
+    for job in jobs:
+        record = store.load(job, "sim")
+        if record and record.failure:
+            raise GraderError(record.failure)
+
+
+def grade(source: Path) -> None:
+    root, store = source.parent, Store(source / "grades")
+    course = load_course(source / COURSE_FILE)
+    private = [source / "course", store.out, root / "submission", root / "results"]
+    isolation = require_isolation(private, allow_unconfined=(source / UNCONFINED_MARK).exists())
+    download = collect_one_student(root / "submission", course.labs(), store.keep)
+    gradebook = Gradebook(course, download, store)
+    if _is_late(root / "submission_metadata.json"):
+        gradebook.mark_late(*download.work)
+
+    def publish(title: str = "", done: int = 0, total: int = 0) -> None:
+        content = json.dumps(results_json(gradebook), indent=1).encode()
+        write_atomically(root / "results" / "results.json", content)
+
+    signal.signal(signal.SIGALRM, lambda *_: sys.exit("Out of time."))
+    signal.alarm(_SECONDS_ALLOWED)
+    publish()
+    LocalGrader(store, isolation.value, publish).simulate(gradebook.jobs(), workers=1)
+    publish()
+
+
+def _is_late(metadata_file: Path) -> bool:
+    """A student's own due date, where one is given, includes any extension."""
+    try:
+        metadata = json.loads(metadata_file.read_bytes())
+        own = [user.get("assignment") for user in metadata.get("users") or ()]
+        assignments = list(filter(None, own)) or [metadata["assignment"]]
+        due = max(_moment(assignment["due_date"]) for assignment in assignments)
+        return _moment(metadata["created_at"]) > due
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return False  # no due date
+
+
+def _moment(text: str) -> datetime:
+    return datetime.fromisoformat(text.replace("Z", "+00:00"))
+
+
+if __name__ == "__main__":
+    try:
+        {"prove": prove, "grade": grade}[sys.argv[1]](Path(sys.argv[2]))
+    except ReducelabError as error:
+        sys.exit(str(error))

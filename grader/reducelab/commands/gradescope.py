@@ -1,0 +1,43 @@
+"""reducelab gradescope"""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from reducelab.errors import UsageError
+from reducelab.text import printable
+
+_EXAMPLES = """\b
+Examples:
+  reducelab gradescope --out autograder.zip --labs 03
+  reducelab gradescope --out autograder.zip --course course.toml
+
+The zip holds the seed and the solutions, so keep it from students.
+"""
+_PATH = click.Path(path_type=Path, dir_okay=False)
+
+
+@click.command(epilog=_EXAMPLES)
+@click.option("--out", required=True, type=_PATH, metavar="F.zip", help="The zip to write.")
+@click.option("--labs", metavar="01-07", help="By default the course's, or all.")
+@click.option("--course", "course_file", type=_PATH, metavar="F.toml", help="The course file.")
+@click.option("--allow-unconfined", is_flag=True, help="Grade even if its kernel lacks a guard.")
+def command(out: Path, labs: str | None, course_file: Path | None, allow_unconfined: bool) -> None:
+    """Write an autograder zip for Gradescope."""
+    from reducelab.classroom.course import load_course
+    from reducelab.classroom.gradescope.bundle import autograder_zip
+    from reducelab.classroom.gradescope.results import points
+    from reducelab.student.storage import write_atomically
+
+    course = load_course(course_file)
+    course = replace(course, selection=labs or course.selection)
+    content = autograder_zip(course, allow_unconfined)
+    try:
+        write_atomically(out, content)
+    except OSError as error:
+        raise UsageError(f"{out} cannot be written: {error.strerror}.") from None
+    total = sum(points(course, lab) for lab in course.labs())
+    files = ", ".join(lab.file_name for lab in course.labs())
+    click.echo(printable(f"Wrote {out}, which grades {files}."))
+    click.echo(f"In Gradescope, set Autograder Points to {total:g} and upload the zip.")
