@@ -4,8 +4,8 @@ FORMATTED_SOURCES = $(call sources,c h cpp cu cuh)
 SHELL_SCRIPTS = $(shell grep -rlIE '^\#!.*\b(ba)?sh\b' .ci common grader --exclude='*.py')
 LINT_PYTHON = $(call python_with,lint test)
 
-.PHONY: lint lint-python lint-shell lint-format tidy format
-lint: lint-python lint-shell lint-format tidy
+.PHONY: lint lint-python lint-shell lint-format tidy tidy-cuda format
+lint: lint-python lint-shell lint-format tidy tidy-cuda
 
 lint-python:
 	$(LINT_PYTHON) -m ruff check --quiet
@@ -19,10 +19,19 @@ lint-format:
 	@echo clang-format
 	@clang-format --dry-run --Werror $(FORMATTED_SOURCES)
 
+tidy_each = printf '%s\n' $(1) | xargs -P $(shell nproc) -I FILE grader/scripts/tidy FILE
+
 tidy:
 	@echo clang-tidy
-	@printf '%s\n' $(call sources,c) | xargs -P $(shell nproc) -I FILE \
-	    grader/scripts/tidy FILE $(C_STANDARD) $(CHECK_CFLAGS)
+	@$(call tidy_each,$(call sources,c)) -- $(C_STANDARD) $(CHECK_CFLAGS)
+
+# Files that include CUB or cooperative groups are left out, since clang-tidy cannot read those.
+# A lab's signature is fixed, whichever parameters an answer uses.
+tidy-cuda:
+	@echo clang-tidy, on the labs and solutions
+	@$(call tidy_each,$$(grep -rLE '#include <(cub/|cuda/|cooperative|thrust/)' --include='*.cu' labs solutions)) \
+	    --checks=-misc-unused-parameters -- -x cuda --cuda-host-only -nocudainc -nocudalib \
+	    --cuda-path=/nonexistent -std=c++17 -Icommon -Igrader/scripts -include cuda_for_tidy.cuh
 
 format:
 	$(LINT_PYTHON) -m ruff check --quiet --fix-only --select I

@@ -42,7 +42,8 @@ def read_errors(output: str, source: Source) -> list[Finding]:
     if broken := _BROKEN_TOOLCHAIN.search(output):
         raise UsageError(f"nvcc cannot work here: {broken[0].strip()}", "reducelab doctor")
     errors = read_diagnostics(output, source, "error")
-    errors += [Finding("compile-error", text) for text in _ASSEMBLER_ERROR.findall(output)]
+    assembler_errors = dict.fromkeys(_ASSEMBLER_ERROR.findall(output))
+    errors += [Finding("compile-error", text) for text in assembler_errors]
     if len(errors) > _MOST_ERRORS:
         last, more = errors[_MOST_ERRORS - 1], len(errors) - _MOST_ERRORS
         why = f"{last.why} nvcc found {more} more, which may follow from these.".strip()
