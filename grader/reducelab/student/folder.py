@@ -1,18 +1,20 @@
 """Find the student's folder, and read and record progress in it.
 
-    DIR/labs/03-sequential/lab03.cu     the student's work, beside its lesson
-    DIR/docs/                           the primer and the other pages that lessons link to
-    DIR/.reducelab/folder.json          which labs were handed out
-    DIR/.reducelab/progress/NAME.json   one file a lab, so two commands rarely write the same one
+DIR/labs/03-sequential/lab03.cu     the student's work, beside its lesson
+DIR/docs/                           the primer and the other pages that lessons link to
+DIR/.reducelab/folder.json          which labs were handed out
+DIR/.reducelab/progress/NAME.json   one file a lab, so two commands rarely write the same one
 """
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from reducelab.student.storage import FolderError, load_record, save_record
+from reducelab.errors import UsageError
+from reducelab.student.storage import damaged, load_record, save_record
 
 STATE_DIRECTORY = ".reducelab"
 MANIFEST = Path(STATE_DIRECTORY, "folder.json")
+COURSE_FILE = Path(STATE_DIRECTORY, "course.toml")
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class StudentFolder:
     @property
     def course_file(self) -> Path | None:
         """The public part of the course file that `init --course` was given."""
-        path = self.root / STATE_DIRECTORY / "course.toml"
+        path = self.root / COURSE_FILE
         return path if path.is_file() else None
 
     def lab_directory(self, lab: str) -> Path:
@@ -54,8 +56,11 @@ class StudentFolder:
     def lesson(self, lab: str) -> Path:
         return self.lab_directory(lab) / "README.md"
 
-    def next_unpassed(self) -> str | None:
-        return next((lab for lab in self.labs if not self.progress(lab).ever_passed), None)
+    def next_unpassed(self, after: str | None = None) -> str | None:
+        """The first lab never passed. Labs up to `after` come last."""
+        start = self.labs.index(after) + 1 if after else 0
+        in_turn = self.labs[start:] + self.labs[:start]
+        return next((lab for lab in in_turn if not self.progress(lab).ever_passed), None)
 
     def current_lab(self) -> str:
         """The lab whose directory the student is in, else the first not passed, else the last."""
@@ -75,8 +80,8 @@ class StudentFolder:
             last = fields["last"] and Outcome(**fields["last"])
             last = last and replace(last, causes=tuple(last.causes))
             return Progress(last, bool(fields["ever_passed"]), tuple(fields["hints_seen"]))
-        except (KeyError, TypeError) as error:
-            raise FolderError(f"{path} is damaged. {remedy}") from error
+        except (KeyError, TypeError):
+            raise damaged(path, remedy) from None
 
     def save_progress(self, lab: str, progress: Progress) -> None:
         save_record(self._progress_file(lab), asdict(progress))
@@ -100,7 +105,7 @@ def load_folder(root: Path) -> StudentFolder:
     fields = load_record(root / MANIFEST, remedy)
     labs = fields.get("labs")
     if not (isinstance(labs, list) and labs and all(isinstance(lab, str) for lab in labs)):
-        raise FolderError(f"{root / MANIFEST} is damaged. {remedy}")
+        raise damaged(root / MANIFEST, remedy)
     return StudentFolder(root.resolve(), tuple(labs), bool(fields.get("solutions_allowed")))
 
 
@@ -114,8 +119,8 @@ def find_folder(start: Path | None = None) -> StudentFolder | None:
 def require_folder() -> StudentFolder:
     folder = find_folder()
     if folder is None:
-        raise FolderError(
-            "This is not a student's folder. Change into yours, "
-            "or make one with: reducelab init my-labs"
+        raise UsageError(
+            "This is not a student's folder. Change into yours, or make one.",
+            "reducelab init my-labs",
         )
     return folder

@@ -1,43 +1,56 @@
-"""The small versioned JSON files that a student's folder keeps."""
+"""Writing in a student's folder without ever losing what was there."""
 
 import json
 import os
 from pathlib import Path
-from typing import Any
 
-FORMAT = 1
-
-
-class FolderError(Exception):
-    """The student's folder cannot be used; the message says why and what to do."""
+from reducelab import FORMAT
+from reducelab.errors import UsageError
+from reducelab.findings import Json
+from reducelab.text import read_text
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace `path` so that a crash or a full disk leaves the old content whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        unfinished.write_bytes(content)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            unfinished.write_bytes(content)
+            unfinished.replace(path)
+        finally:
+            unfinished.unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"{path} cannot be written: {error.strerror}.") from None
 
 
-def save_record(path: Path, fields: dict[str, Any]) -> None:
+def write_if_absent(path: Path, content: bytes) -> bool:
+    """Says whether the file was written."""
+    if os.path.lexists(path):
+        return False
+    write_atomically(path, content)
+    return True
+
+
+def save_record(path: Path, fields: Json) -> None:
     text = json.dumps({"format": FORMAT, **fields}, indent=2) + "\n"
     write_atomically(path, text.encode())
 
 
-def load_record(path: Path, remedy: str) -> dict[str, Any]:
-    """Read a record's fields. `remedy` tells the student how to mend a damaged one."""
+def load_record(path: Path, remedy: str) -> Json:
+    """A record's fields. `remedy` tells the student how to mend a damaged one."""
     try:
-        fields = json.loads(path.read_bytes())
+        fields: Json = json.loads(read_text(path))
         version = int(fields.pop("format"))
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise FolderError(f"{path} is damaged. {remedy}") from error
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise damaged(path, remedy) from None
     if version > FORMAT:
-        raise FolderError(
+        raise UsageError(
             f"{path} has format {version}, and this reducelab reads format {FORMAT}. "
             "Upgrade reducelab."
         )
-    return dict(fields)
+    return fields
+
+
+def damaged(path: Path, remedy: str) -> UsageError:
+    return UsageError(f"{path} is damaged. {remedy}")

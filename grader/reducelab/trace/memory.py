@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reducelab.judge.report import Trace, TraceEvent
-from reducelab.trace.values import TRACED_BYTES, element_size, show_bits
+from reducelab.trace.wording import TRACED_BYTES, element_size, show_bits
 
 NEVER_WRITTEN = "·"
 NOT_RECORDED = "?"  # changed by an atomic, or by the far half of a 16-byte store

@@ -8,10 +8,10 @@ from rich.text import Text
 
 from reducelab.findings import Json
 from reducelab.judge.parsing import parse_launch
-from reducelab.judge.report import Launch, Trace
+from reducelab.judge.report import Trace
 from reducelab.text import printable
 from reducelab.trace.memory import NEVER_WRITTEN, NOT_RECORDED, ArrayState, Snapshot, snapshots
-from reducelab.trace.values import TRACED_BYTES, show_bits
+from reducelab.trace.wording import TRACED_BYTES, counted, launch_text, place_of, show_bits
 
 _MOST_SNAPSHOTS = 40
 _MOST_RESULTS = 8
@@ -27,10 +27,6 @@ def print_trace(console: Console, launches: Sequence[Json], element_type: str) -
             console.print(Text(f"{heading}, block {launch.trace.block}", "bold"), soft_wrap=True)
             for line in _trace_lines(launch.trace, element_type, console.width):
                 console.print(line, soft_wrap=True)
-
-
-def launch_text(launch: Launch) -> str:
-    return printable(f"{launch.kernel}<<<{launch.blocks}, {launch.threads_per_block}>>>")
 
 
 def _trace_lines(trace: Trace, element: str, width: int) -> Iterator[Text]:
@@ -58,14 +54,14 @@ def _legend(shown: set[str]) -> str:
 
 
 def _heading(moment: Snapshot) -> str:
-    wrote = {0: "nothing was written", 1: "1 thread wrote"}.get(
-        moment.writers, f"{moment.writers} threads wrote"
+    wrote = (
+        f"{counted(moment.writers, 'thread')} wrote" if moment.writers else "nothing was written"
     )
     if moment.barrier is None:
         return f"at the end: {wrote}"
     if moment.barrier.op == "warp-barrier":
-        return f"warp {moment.barrier.warp}'s barrier, line {moment.barrier.line}: {wrote}"
-    return f"barrier, line {moment.barrier.line}: {wrote}"
+        return f"warp {moment.barrier.warp}'s barrier, {place_of(moment.barrier)}: {wrote}"
+    return f"barrier, {place_of(moment.barrier)}: {wrote}"
 
 
 def _array_lines(array: ArrayState, cell: int, width: int) -> Iterator[Text]:
@@ -103,4 +99,4 @@ def _result_lines(trace: Trace, element: str) -> Iterator[Text]:
             value = show_bits(bits, min(event.size, TRACED_BYTES), element)
             place = printable(f"{event.array or 'memory'}[{offset // event.size}]")
             action = verbs[event.op].format(value, place)
-            yield Text(f"  line {event.line}: thread {thread} {action}", "cyan")
+            yield Text(f"  {place_of(event)}: thread {thread} {action}", "cyan")

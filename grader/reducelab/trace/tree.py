@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from reducelab.findings import Finding
 from reducelab.judge.report import Trace, TraceEvent
+from reducelab.trace.wording import place_of
 
 WARP = 32
 Position = tuple[int, int]  # block barriers passed, and levels since the last one
@@ -34,7 +35,7 @@ class Node:
 @dataclass
 class Level:
     position: Position
-    line: int
+    place: str  # where its first access is in the source
     nodes: dict[int, Node] = field(default_factory=dict)
     ops: set[str] = field(default_factory=set)
     conflicts: dict[int, int] = field(default_factory=dict)  # by warp, where over 1
@@ -51,8 +52,9 @@ def build_tree(trace: Trace, findings: Sequence[Finding] = ()) -> list[Level]:
         builder.add(event)
     levels = [builder.levels[position] for position in sorted(builder.levels)]
     nodes = [node for level in levels for node in level.nodes.values()]
-    # With no end to the trace, nothing can be called unused.
-    _mark_used([node for node in nodes if node.result or trace.truncated])
+    results = [node for node in nodes if node.result]
+    # If the trace stops before the block's result, nothing can be called unused.
+    _mark_used(results if results and not trace.truncated else nodes)
     return levels
 
 
@@ -93,7 +95,7 @@ class _Builder:
             step, self.level_events[event.warp] = step + 1, []
         self.level_events[event.warp].append(event)
         position = self.positions[event.warp] = (event.phase, step)
-        level = self.levels.setdefault(position, Level(position, event.line))
+        level = self.levels.setdefault(position, Level(position, place_of(event)))
         level.ops.add(event.op)
         if event.conflict > level.conflicts.get(event.warp, 1):
             level.conflicts[event.warp] = event.conflict

@@ -1,6 +1,10 @@
-"""A trace holds raw bits. These turn them back into the lab's numbers."""
+"""A trace's raw bits, places and launches, as a student would say them."""
 
 import struct
+from pathlib import PurePath
+
+from reducelab.judge.report import Launch, TraceEvent
+from reducelab.text import printable
 
 _FORMATS = {"int": "<i", "unsigned": "<I", "long long": "<q", "float": "<f", "double": "<d"}
 TRACED_BYTES = 8  # of each lane's access; the rest of a wider one is not recorded
@@ -17,3 +21,17 @@ def show_bits(bits: int, size: int, element: str) -> str:
         return str(bits)
     (value,) = struct.unpack(_FORMATS[element], bits.to_bytes(size, "little"))
     return f"{value:.7g}" if isinstance(value, float) else str(value)
+
+
+def place_of(event: TraceEvent) -> str:
+    """A line of the student's file, or the name of the lab's own header."""
+    file = PurePath(event.file)
+    return printable(file.name) if file.suffix in (".cuh", ".h") else f"line {event.line}"
+
+
+def launch_text(launch: Launch) -> str:
+    return printable(f"{launch.kernel}<<<{launch.blocks}, {launch.threads_per_block}>>>")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,47 @@
+"""reducelab hint: one more nudge, chosen by what went wrong last."""
+
+from dataclasses import replace
+
+import click
+
+from reducelab.lab import Lab
+from reducelab.student.folder import Progress, StudentFolder, find_folder
+from reducelab.student.hints import choose_hints, hints_to_show
+from reducelab.student.labs import lab_in
+from reducelab.terminal.style import show, styled, wrapped
+
+_EXAMPLES = """\b
+Examples:
+  reducelab hint          for the lab that you are on; ask again for the next hint
+  reducelab hint 9 --all
+"""
+
+
+@click.command(epilog=_EXAMPLES)
+@click.argument("lab_name", metavar="[LAB]", required=False)
+@click.option("--all", "every", is_flag=True, help="Show all the hints at once.")
+def command(lab_name: str | None, every: bool) -> None:
+    """Give a hint about what went wrong at the last check.
+
+    There are up to three, each plainer than the one before. They cost no marks.
+    """
+    folder = find_folder()
+    show_hints(folder, lab_in(folder, lab_name), every)
+
+
+def show_hints(folder: StudentFolder | None, lab: Lab, every: bool = False) -> None:
+    progress = folder.progress(lab.name) if folder else Progress()
+    hints = choose_hints(lab.hints, progress.last.causes if progress.last else ())
+    # Only a folder can remember how far the student has read.
+    shown = hints if every or not folder else hints_to_show(hints, progress.hints_seen)
+    passed = " (your last check passed)" if progress.last and progress.last.passed else ""
+    show([styled(f"Lab {lab.number}: {lab.title}", "strong") + passed, ""])
+    for number, hint in enumerate(shown, 1):
+        show([styled(f"Hint {number} of {len(hints)}", "place"), *wrapped(hint), ""])
+    if folder:
+        seen = tuple(dict.fromkeys([*progress.hints_seen, *shown]))
+        folder.save_progress(lab.name, replace(progress, hints_seen=seen))
+    if len(shown) < len(hints):
+        click.echo(f"For another: reducelab hint {lab.number}")
+    else:
+        click.echo(f"No more hints. To see your kernel: reducelab report {lab.number} --out r.html")

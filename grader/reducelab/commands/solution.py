@@ -1,0 +1,58 @@
+"""reducelab solution: show a lab's solution, after asking."""
+
+import sys
+from pathlib import Path
+
+import click
+from rich.console import Console
+from rich.syntax import Syntax
+
+from reducelab.errors import UsageError
+from reducelab.lab import Lab
+from reducelab.student.folder import find_folder
+from reducelab.student.handout import hand_out_solution
+from reducelab.student.labs import course_of, lab_in, nearby
+from reducelab.text import printable, read_text
+
+
+@click.command(epilog="Example: reducelab solution 03")
+@click.argument("lab_name", metavar="LAB")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask, even if the lab is not passed.")
+def command(lab_name: str, yes: bool) -> None:
+    """Show a lab's solution, and the walkthrough of why it works.
+
+    Both are copied to solutions/ in your folder. Your own file is left alone.
+    """
+    folder = find_folder()
+    lab = lab_in(folder, lab_name)
+    if folder and not folder.solutions_allowed:
+        raise UsageError("This course has turned solutions off.", f"reducelab hint {lab.number}")
+    passed = folder and folder.progress(lab.name).ever_passed
+    if not (passed or yes or _confirmed(lab)):
+        click.echo(f"Not shown.  next: reducelab hint {lab.number}")
+        return
+    _print_code(lab.solution)
+    directory = lab.solution_folder
+    if folder:
+        directory = hand_out_solution(folder, lab, course_of(folder).labs())
+    click.echo(printable(f"\nThe code:     {nearby(directory / lab.file_name)}"))
+    if (directory / "README.md").is_file():
+        click.echo(printable(f"Why it works: {nearby(directory / 'README.md')}"))
+
+
+def _confirmed(lab: Lab) -> bool:
+    question = f"You have not passed lab {lab.number} yet. Show its solution?"
+    try:
+        return click.confirm(question, err=True)
+    except click.Abort:
+        if sys.stdin.isatty():
+            raise
+        raise UsageError("No answer came.", f"reducelab solution {lab.number} --yes") from None
+
+
+def _print_code(file: Path) -> None:
+    code, console = printable(read_text(file)).rstrip(), Console()
+    if console.is_terminal:
+        console.print(Syntax(code, "cuda", theme="ansi_dark", word_wrap=True))
+    else:
+        click.echo(code)

@@ -1,0 +1,1 @@
+"""SVG pictures of simulated runs, for the report and for the lessons."""

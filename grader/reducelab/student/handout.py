@@ -1,0 +1,95 @@
+"""What goes into a student's folder. Paths here are relative to that folder."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from reducelab import paths
+from reducelab.classroom.course import Course
+from reducelab.lab import Lab
+from reducelab.student.folder import COURSE_FILE, StudentFolder
+from reducelab.student.pages import copies_of
+from reducelab.student.storage import write_atomically, write_if_absent
+from reducelab.text import read_bytes
+
+_BOOK = ("primer.md", "glossary.md", "symptoms.md", "studying.md", "performance.md")
+_OWN_LABS = "labs"  # beside the stored course file
+_FRONT_PAGE = """\
+# {title}
+
+New to CUDA? Read [the primer](docs/primer.md) first. Then open the first lesson, edit the `.cu`
+file beside it, and leave this running in a terminal:
+
+```sh
+reducelab watch
+```
+
+It checks your file each time you save. [Studying with reducelab](docs/studying.md) explains that
+command and the others: `check`, `hint`, `status`, `report`, `solution` and `reset`.
+
+| Lesson | Your file |
+| --- | --- |
+{rows}
+
+To look something up: [glossary](docs/glossary.md) · [from a symptom to its lab](docs/symptoms.md)
+"""
+
+
+def hand_out(folder: StudentFolder, course: Course) -> list[Path]:
+    """Writes whatever the folder lacks, and returns that. Nothing that exists is touched."""
+    files = _files(course.title, course.labs())
+    return [path for path, content in files if write_if_absent(folder.root / path, content)]
+
+
+def store_course(folder: StudentFolder, course: Course) -> None:
+    """Keeps what `check` needs to score as the course does: no seed, and no solution."""
+    own = [lab for lab in course.labs() if lab.folder.parent != paths.LABS]
+    for lab in own:
+        copy = folder.root / COURSE_FILE.parent / _OWN_LABS / lab.name
+        for source in (lab.manifest, lab.starter):
+            write_atomically(copy / source.name, read_bytes(source))
+    public = course.public_toml(_OWN_LABS if own else None)
+    write_atomically(folder.root / COURSE_FILE, public.encode())
+
+
+def hand_out_solution(folder: StudentFolder, lab: Lab, released: Sequence[Lab]) -> Path:
+    """Copies the solution and its walkthrough, and returns the directory that holds them."""
+    directory = Path("solutions", lab.name)
+    code = {lab.solution: directory / lab.file_name}
+    walkthrough = _existing({lab.solution_folder / "README.md": directory / "README.md"})
+    present = {**_pages(released), **_starters(released), **code}
+    for path, content in (*_verbatim(code), *copies_of(walkthrough, present)):
+        write_if_absent(folder.root / path, content)
+    return folder.root / directory
+
+
+def _files(title: str, labs: Sequence[Lab]) -> Iterator[tuple[Path, bytes]]:
+    yield from _verbatim(_starters(labs))
+    yield from copies_of(_pages(labs), _starters(labs))
+    yield Path("README.md"), _front_page(title, labs).encode()
+
+
+def _starters(labs: Sequence[Lab]) -> dict[Path, Path]:
+    return {lab.starter: Path("labs", lab.name, lab.file_name) for lab in labs}
+
+
+def _pages(labs: Sequence[Lab]) -> dict[Path, Path]:
+    lessons = {lab.lesson: Path("labs", lab.name, "README.md") for lab in labs}
+    return _existing({**lessons, **{paths.DOCS / name: Path("docs", name) for name in _BOOK}})
+
+
+def _existing(places: dict[Path, Path]) -> dict[Path, Path]:
+    return {source: place for source, place in places.items() if source.is_file()}
+
+
+def _verbatim(places: dict[Path, Path]) -> Iterator[tuple[Path, bytes]]:
+    return ((place, read_bytes(source)) for source, place in places.items())
+
+
+def _front_page(title: str, labs: Sequence[Lab]) -> str:
+    def row(lab: Lab) -> str:
+        directory, name = f"labs/{quote(lab.name)}", f"{lab.number}. {lab.title}"
+        lesson = f"[{name}]({directory}/README.md)" if lab.lesson.is_file() else name
+        return f"| {lesson} | [{lab.file_name}]({directory}/{lab.file_name}) |"
+
+    return _FRONT_PAGE.format(title=title, rows="\n".join(map(row, labs)))
