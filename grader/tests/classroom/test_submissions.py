@@ -83,6 +83,8 @@ def test_a_folder_for_each_student(download_of):
             "bo/lab03.cu": "work",
             "bo/handout/lab03.cu": starter,
             "bo/lab03_old.cu": "draft",
+            "bo/experiment.cu": "other code",
+            "stray.cu": "no one's",
             "cy.zip": zipped({"cy_lab03_final.cu": "only one"}),
         }
     )
@@ -91,6 +93,7 @@ def test_a_folder_for_each_student(download_of):
         ("bo", "03"): "work",
         ("cy", "03"): "only one",
     }
+    assert [each.path[-8:] for each in download.unplaced if each.matters] == ["stray.cu"]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from reducelab.lab import Lab
 
 # Canvas computes these columns, and ignores them on import.
 _COMPUTED = re.compile(r"(current|final|override) (score|points|grade)")
+_NAME_HEADINGS = ("student", "lastname", "firstname")
 _TEST_STUDENT = ("student, test", "test student")
 _NEW_COLUMN_POINTS = 100
 
@@ -85,12 +86,13 @@ def recognise(path: Path, rows: list[Row]) -> Roster | None:
     header, *body = rows[start:]
     id_column = header.names.index("id", 1)
     logins = [index for index, name in enumerate(header.names) if re.search(r"\bsis\b", name)]
-    enrolled = [_enrolled(row, id_column, logins) for row in body if row[id_column]]
+    names = [index for index, name in enumerate(header.names) if name in _NAME_HEADINGS] or [0]
+    enrolled = [_enrolled(row, id_column, names, logins) for row in body if row[id_column]]
     return CanvasRoster(path, rows[start:], enrolled)
 
 
-def _enrolled(row: Row, id_column: int, logins: list[int]) -> Enrolled:
-    name = ", ".join(row[index] for index in range(id_column))  # one column, or last and first
+def _enrolled(row: Row, id_column: int, names: list[int], logins: list[int]) -> Enrolled:
+    name = ", ".join(row[index] for index in names)
     aliases = [name, " ".join(reversed(name.split(", ")))]
     aliases += [alias for index in logins for alias in (row[index], row[index].partition("@")[0])]
     is_real = name.casefold() not in _TEST_STUDENT

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Mapping, Sequence
+from itertools import dropwhile
 from pathlib import Path
 
 from reducelab.classroom.course import Course
@@ -81,15 +82,9 @@ class MoodleRoster(Roster):
 
 def recognise(path: Path, rows: list[Row]) -> Roster | None:
     """Every row under the headings starts with one word, in any language, and a number."""
-    start = next((i for i, row in enumerate(rows) if i and _is_participant(row, rows[i - 1])), None)
-    if start is None or any("id" in row.names[1:3] for row in rows[:start]):
-        return None
-    enrolled = [_enrolled(row) for row in rows[start:] if _PARTICIPANT.fullmatch(row[0])]
-    return MoodleRoster(path, rows[start - 1 :], enrolled)
-
-
-def _is_participant(row: Row, above: Row) -> bool:
-    return bool(_PARTICIPANT.fullmatch(row[0]) and above[2] and any(row.names[1:]))
+    table = list(dropwhile(lambda row: not row[2], rows))  # a title may stand above it
+    enrolled = [_enrolled(row) for row in table[1:] if _PARTICIPANT.fullmatch(row[0])]
+    return MoodleRoster(path, table, enrolled) if enrolled else None
 
 
 def _enrolled(row: Row) -> Enrolled:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reducelab.classroom.submissions.model import Submission
-from reducelab.classroom.submissions.names import original_and_copy
+from reducelab.classroom.submissions.names import is_archive, original_and_copy
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +14,10 @@ class Candidate:
     upload: int
     exact: bool = False
     is_starter: bool = False
+
+    @property
+    def is_archive(self) -> bool:
+        return is_archive(self.own_parts[-1])
 
 
 def best(candidates: Sequence[Candidate]) -> list[Candidate]:

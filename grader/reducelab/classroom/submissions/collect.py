@@ -63,8 +63,7 @@ def _sorted_out(
     handed_in = {number for files in students.values() for number in files.candidates}
     download = Download([lab for lab in labs if all_required or lab.number in handed_in])
     for files in sorted(students.values(), key=lambda files: files.student):
-        settled = {lab.number: files.settle(lab) for lab in download.labs}
-        download.work[files.student] = {lab: file for lab, file in settled.items() if file}
+        download.work[files.student] = files.settle(download.labs)
         unplaced += files.unplaced
     download.unplaced = sorted(unplaced)
     return download
@@ -89,7 +88,7 @@ def _listing(source: Path, stack: ExitStack, skip: Collection[Path]) -> list[Ent
 def _downloads_inside(entries: Sequence[Entry], stack: ExitStack) -> list[Entry]:
     """Opens a folder of downloads, one for each assignment. Empty if that is not what this is."""
     inside = [entry for entry in entries if not entry.is_zip]
-    if any(entry.parts[-1].lower().endswith(".cu") for entry in inside):
+    if any(entry.is_source for entry in inside):
         return []
     for entry in entries:
         if entry.is_zip:

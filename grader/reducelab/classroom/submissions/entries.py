@@ -42,6 +42,10 @@ class Entry:
         return self.open is None and not self.problem
 
     @property
+    def is_source(self) -> bool:
+        return self.parts[-1].lower().endswith(".cu")
+
+    @property
     def is_zip(self) -> bool:
         return self.open is not None and self.parts[-1].lower().endswith(".zip")
 

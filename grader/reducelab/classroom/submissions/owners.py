@@ -50,19 +50,21 @@ def course_system(entries: Sequence[Entry]) -> Layout | None:
 def folder_layout(entries: Sequence[Entry], may_be_wrapped: bool) -> Layout:
     """Zipping a class's folder puts that folder around the students' own."""
     tops = {entry.parts[0] for entry in entries if entry.is_folder or len(entry.parts) > 1}
-    below = {entry.parts[1] for entry in entries if len(entry.parts) > 1}
+    work = [entry for entry in entries if entry.is_zip or entry.is_source]
+    holders = {entry.parts[1] for entry in work if len(entry.parts) > 1}
+    one_students = set(filter(_INSIDE_A_STUDENTS_FOLDER.fullmatch, holders))
     is_wrapped = (
         may_be_wrapped
         and len(tops) == 1
         and not any(entry.is_zip and len(entry.parts) == 1 for entry in entries)
-        and not any(map(_INSIDE_A_STUDENTS_FOLDER.fullmatch, below))
+        and 2 * len(one_students) < len(holders)
     )
     return partial(_folder, 2 if is_wrapped else 1)
 
 
 def _has_plain_labs(files: Sequence[Entry]) -> bool:
     """A repository's `run_1_2_log.txt` reads as a Canvas name, so most lab files must too."""
-    sources = [entry for entry in files if entry.parts[-1].lower().endswith(".cu")]
+    sources = [entry for entry in files if entry.is_source]
     return 2 * sum(_canvas(entry) is None for entry in sources) > len(sources)
 
 

@@ -1,7 +1,7 @@
 """Sorts one student's files into labs."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -41,15 +41,26 @@ class StudentFiles:
         else:
             self._add_candidate(replace(found, exact=name.exact), entry, lab)
 
-    def settle(self, lab: Lab) -> Submission | None:
+    def settle(self, labs: Sequence[Lab]) -> dict[str, Submission]:
+        work = {lab.number: file for lab in labs if (file := self._settle(lab))}
+        if all(lab.number in self.candidates for lab in labs):
+            # With every lab found, other code is only other code.
+            code = {d.submission.path for d in self._doubts if not d.is_archive}
+            self.unplaced = [
+                replace(each, matters=False) if each.path in code else each
+                for each in self.unplaced
+            ]
+        return work
+
+    def _settle(self, lab: Lab) -> Submission | None:
         """None only when nothing that the student sent could be this lab."""
         candidates = self.candidates.get(lab.number)
         if not candidates:
             return self._doubts[0].submission if self._doubts else None
         chosen, *rivals = best(candidates)
         later = [doubt for doubt in self._doubts if doubt.upload > chosen.upload]
-        if later and names.is_archive(later[0].own_parts[-1]):
-            chosen, rivals = later[0], []
+        if unopened := [doubt for doubt in later if doubt.is_archive]:
+            chosen, rivals = unopened[0], []
         if rivals:
             return self._undecided(lab, candidates, [chosen, *rivals])
         for other in candidates:
