@@ -1,0 +1,50 @@
+// barrier-divergence: the threads of a block do not all reach the same barrier.
+#include "sim/checks/findings.h"
+
+static void report_split(const Block *block, Party first, Party second) {
+    const Kernel *kernel = block->run->kernel;
+    Finding *finding =
+        finding_add(block->run->sim, (FindingKey){kernel, "barrier-divergence", false,
+                                                  first.instruction, second.instruction, 0});
+    if (!finding) return;
+    finding_say(finding, "the threads of block %u wait at different barriers", block->id);
+    finding_note(finding, kernel, first.instruction, "thread %u waits here", first.thread);
+    finding_note(finding, kernel, second.instruction, "thread %u waits here", second.thread);
+    finding->why =
+        "Every thread of a block must reach the same __syncthreads(). Move it out of the branch or "
+        "loop that only some of them take.";
+}
+
+static void report_leavers(const Block *block, Party waiter) {
+    const Run *run = block->run;
+    Finding *finding = finding_add(run->sim, (FindingKey){run->kernel, "barrier-divergence", true,
+                                                          waiter.instruction, NULL, 0});
+    if (!finding) return;
+    finding_say(finding, "%u threads of block %u exit without reaching a barrier",
+                run->block_threads - block->alive_threads, block->id);
+    finding_note(finding, run->kernel, waiter.instruction, "the other %u wait here",
+                 block->alive_threads);
+    finding->why =
+        "Today's GPUs count an exited thread as arrived, but it writes nothing more for the others "
+        "to read.";
+}
+
+// Barriers with a thread count are meant to be reached from different places.
+static void on_barrier(Block *block, int number) {
+    const Barrier *barrier = &block->barriers[number];
+    if (barrier->expected) return;
+    if (barrier->elsewhere.instruction)
+        report_split(block, barrier->first, barrier->elsewhere);
+    else if (block->alive_threads < block->run->block_threads &&
+             !location_of(block->run->module, barrier->first.instruction)->in_library)
+        report_leavers(block, barrier->first);
+}
+
+static void on_stalled(Block *block, Stall stall) {
+    uint32_t open = block->open_barriers, others = open & (open - 1);
+    if (stall == STALL_BARRIERS && others)
+        report_split(block, block->barriers[first_lane(open)].first,
+                     block->barriers[first_lane(others)].first);
+}
+
+const Observer BARRIER_CHECK = {.barrier = on_barrier, .stalled = on_stalled};

@@ -1,0 +1,153 @@
+#include "sim/checks/findings.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+// Warnings stop sooner, so that they can never crowd out an error.
+enum { MAX_FINDINGS = 64, MAX_WITH_WARNINGS = 32 };
+
+typedef struct {
+    uint32_t count;
+    Finding items[MAX_FINDINGS];
+} FindingList;
+
+struct Findings {
+    FindingList now, checkpoint;
+};
+
+void findings_create(Sim *sim) {
+    sim->findings = allocate_zeroed(1, sizeof *sim->findings);
+}
+
+void findings_free(Sim *sim) {
+    free(sim->findings);
+}
+
+static void copy_list(FindingList *to, const FindingList *from) {
+    to->count = from->count;
+    memcpy(to->items, from->items, from->count * sizeof *from->items);
+}
+
+void findings_checkpoint(Sim *sim) {
+    copy_list(&sim->findings->checkpoint, &sim->findings->now);
+}
+
+void findings_roll_back(Sim *sim) {
+    copy_list(&sim->findings->now, &sim->findings->checkpoint);
+}
+
+static uint64_t site_hash(const Kernel *kernel, const Instruction *instruction) {
+    if (!instruction) return (uintptr_t)kernel->function;
+    return hash_pair((uintptr_t)kernel->module, location_of(kernel->module, instruction)->site);
+}
+
+// An error takes the place of a warning about the same lines.
+Finding *finding_add(Sim *sim, FindingKey key) {
+    FindingList *list = &sim->findings->now;
+    uint64_t sites =
+        site_hash(key.kernel, key.first) + (key.second ? site_hash(key.kernel, key.second) : 0);
+    uint64_t hash = hash_pair(hash_text(key.kind, strlen(key.kind)), sites);
+    Finding *finding = list->items, *end = list->items + list->count;
+    while (finding < end && finding->key != hash) finding++;
+    if (finding < end && key.is_warning && !finding->is_warning) return NULL;
+    uint64_t count = finding < end && key.is_warning == finding->is_warning ? ++finding->count : 1;
+    if (count > 1 && key.breadth <= finding->breadth) return NULL;
+    if (finding == end && list->count >= (key.is_warning ? MAX_WITH_WARNINGS : MAX_FINDINGS))
+        return NULL;
+    list->count += finding == end;
+    *finding = (Finding){.key = hash,
+                         .count = count,
+                         .breadth = key.breadth,
+                         .kind = key.kind,
+                         .is_warning = key.is_warning,
+                         .why = "",
+                         .kernel = key.kernel->function->name,
+                         .case_label = sim->case_label};
+    return finding;
+}
+
+void finding_say(Finding *finding, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(finding->message, sizeof finding->message, format, arguments);
+    va_end(arguments);
+}
+
+void finding_note(Finding *finding, const Kernel *kernel, const Instruction *instruction,
+                  const char *format, ...) {
+    NotedSite *noted = &finding->sites[finding->site_count++];
+    noted->site = site_of(kernel->module, instruction);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(noted->note, sizeof noted->note, format, arguments);
+    va_end(arguments);
+}
+
+Place place_of(const Access *access, uint64_t at) {
+    uint64_t offset =
+        access->array.space == SPACE_LOCAL ? at % access->array.size : at - access->array.start;
+    return (Place){access->array.name, (int64_t)offset, access->instruction->size};
+}
+
+Phrase place_phrase(Place place) {
+    Phrase phrase;
+    int64_t size = place.element_size, index = place.offset / size - (place.offset % size < 0);
+    if (place.array)
+        snprintf(phrase.text, sizeof phrase.text, "%.120s[%" PRId64 "]", place.array, index);
+    else
+        snprintf(phrase.text, sizeof phrase.text,
+                 "element %" PRId64 " of an array in global memory", index);
+    return phrase;
+}
+
+void finding_set_place(Finding *finding, Place place) {
+    finding->array = place.array;
+    finding->offset = place.offset;
+}
+
+const char *access_verb(const Instruction *instruction) {
+    return instruction->op == OP_LOAD    ? "reads"
+           : instruction->op == OP_STORE ? "writes"
+                                         : "atomically updates";
+}
+
+void write_site(Json *json, Site site) {
+    json_string(json, "file", site.file ? site.file : "");
+    json_uint(json, "line", site.line);
+}
+
+static void write_finding(Json *json, const Finding *finding) {
+    json_open(json, NULL, '{');
+    json_string(json, "kind", finding->kind);
+    json_string(json, "severity", finding->is_warning ? "warning" : "error");
+    json_string(json, "message", finding->message);
+    json_open(json, "sites", '[');
+    for (int i = 0; i < finding->site_count; i++) {
+        json_open(json, NULL, '{');
+        write_site(json, finding->sites[i].site);
+        json_string(json, "note", finding->sites[i].note);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_string(json, "why", finding->why);
+    json_uint(json, "count", finding->count);
+    json_string(json, "pattern", finding->pattern);
+    json_string(json, "kernel", finding->kernel);
+    json_string(json, "case", finding->case_label);
+    json_string(json, "array", finding->array);
+    if (finding->array)
+        json_int(json, "offset", finding->offset);
+    else
+        json_string(json, "offset", NULL);
+    json_close(json, '}');
+}
+
+void sim_write_findings(Device *sim, Json *json, const char *key) {
+    const FindingList *list = &((Sim *)sim)->findings->now;
+    json_open(json, key, '[');
+    for (int warnings = 0; warnings <= 1; warnings++)
+        for (uint32_t i = 0; i < list->count; i++)
+            if (list->items[i].is_warning == warnings) write_finding(json, &list->items[i]);
+    json_close(json, ']');
+}

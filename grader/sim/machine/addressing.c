@@ -1,0 +1,141 @@
+// From addresses to the arrays that hold them. No access gets past here unless it lies inside one.
+#include "sim/machine/machine.h"
+
+Space space_of(uint64_t generic_address) {
+    switch (generic_address & ~(uint64_t)UINT32_MAX) {
+        case SHARED_WINDOW: return SPACE_SHARED;
+        case LOCAL_WINDOW: return SPACE_LOCAL;
+        case PARAMETER_WINDOW: return SPACE_PARAMETER;
+        default: return SPACE_GLOBAL;
+    }
+}
+
+static bool find_shared(Warp *warp, uint32_t address, Array *array) {
+    const Run *run = warp->run;
+    uint32_t slot = address >> SHARED_SLOT_BITS;
+    if (slot >= run->module->shared_slot_count || !run->kernel->shared[slot].name) return false;
+    const SharedArray *shared = &run->kernel->shared[slot];
+    array->name = shared->name;
+    array->storage = &warp->block->shared;
+    array->address = SHARED_WINDOW + shared_slot_address(slot);
+    array->start = shared->start;
+    array->size = slot == SLOT_DYNAMIC ? run->launch->shared_bytes : shared->size;
+    return true;
+}
+
+static bool find_global(const Sim *sim, uint64_t address, Array *array) {
+    Allocation *allocation = heap_nearest(sim, address);
+    if (!allocation) return false;
+    array->name = allocation->name ? allocation->name : allocation->argument;
+    array->storage = &allocation->storage;
+    array->address = allocation->storage.address;
+    array->size = allocation->storage.size;
+    array->is_read_only = allocation->is_constant;
+    if (allocation->is_constant) array->space = SPACE_CONSTANT;
+    return true;
+}
+
+// Finds the array at or near an address.
+bool find_array(Warp *warp, uint32_t lane, uint64_t address, Array *array) {
+    Run *run = warp->run;
+    *array = (Array){.space = space_of(address)};
+    if (array->space == SPACE_SHARED) return find_shared(warp, (uint32_t)address, array);
+    if (array->space == SPACE_GLOBAL) return find_global(run->sim, address, array);
+    uint64_t stack_bytes = run->kernel->stack_bytes;
+    if (array->space == SPACE_LOCAL)
+        *array = (Array){"local",     SPACE_LOCAL, &warp->local, LOCAL_WINDOW, lane * stack_bytes,
+                         stack_bytes, false};
+    else
+        *array = (Array){"arguments",
+                         SPACE_PARAMETER,
+                         &run->parameters,
+                         PARAMETER_WINDOW,
+                         0,
+                         run->parameters.size,
+                         true};
+    return true;
+}
+
+static void compute_addresses(const Warp *warp, const Instruction *instruction, Row *addresses) {
+    const uint64_t *base = row_of(warp, instruction->address);
+    uint64_t window = instruction->space == SPACE_SHARED  ? SHARED_WINDOW
+                      : instruction->space == SPACE_LOCAL ? LOCAL_WINDOW
+                                                          : 0;
+    uint64_t kept = window ? UINT32_MAX : UINT64_MAX, offset = (uint64_t)instruction->offset;
+    for (int lane = 0; lane < LANES; lane++)
+        addresses->lane[lane] = ((base[lane] + offset) & kept) + window;
+}
+
+// Of `lanes`, those that lie aligned and whole in the access's array.
+static LaneMask place_lanes(Access *access, const Row *addresses, LaneMask lanes) {
+    const Array array = access->array;
+    if (array.size < access->size) return 0;
+    uint64_t last = array.size - access->size, alignment = access->size - 1;
+    LaneMask inside = 0;
+    FOR_LANES(lane, lanes) {
+        uint64_t offset = addresses->lane[lane] - array.address;
+        inside |= (LaneMask)(offset <= last && !(addresses->lane[lane] & alignment)) << lane;
+        access->at[lane] = array.start + offset;
+    }
+    if (array.space == SPACE_LOCAL)
+        FOR_LANES(lane, inside) access->at[lane] += lane * array.size - array.start;
+    return inside;
+}
+
+// A near miss is dropped and the kernel goes on, as it would on hardware. Anything else is fatal.
+static void refuse(const Access *access, uint32_t lane, uint64_t address, AccessFault fault) {
+    Run *run = access->warp->run;
+    BadAccess bad = {run, party_of(access->warp, access->instruction, lane), fault, &access->array,
+                     address};
+    EMIT(bad_access, &bad);
+    if (fault == ACCESS_MISALIGNED) run->status = DEVICE_MISALIGNED;
+    if (fault == ACCESS_NOWHERE || fault == ACCESS_READ_ONLY) run->status = DEVICE_ILLEGAL_ADDRESS;
+}
+
+static bool is_input(const Access *access) {
+    const Sim *sim = access->warp->run->sim;
+    uint64_t address = access->array.address + access->at[first_lane(access->lanes)];
+    return access->array.space == SPACE_GLOBAL && address - sim->input_address < sim->input_size;
+}
+
+static bool admit(Access *access, const Row *addresses, LaneMask lanes) {
+    uint32_t lane = first_lane(lanes);
+    uint64_t address = addresses->lane[lane];
+    bool found = find_array(access->warp, lane, address, &access->array),
+         writes = access->instruction->op != OP_LOAD;
+    access->lanes = found ? place_lanes(access, addresses, lanes) : 0;
+    if (!(access->lanes & lane_bit(lane))) {
+        refuse(access, lane, address,
+               !found                   ? ACCESS_NOWHERE
+               : address % access->size ? ACCESS_MISALIGNED
+                                        : ACCESS_OUTSIDE);
+        return false;
+    }
+    access->is_input = is_input(access);
+    if (writes && access->is_input) refuse(access, lane, address, ACCESS_CHANGES_INPUT);
+    if (writes && access->array.is_read_only) refuse(access, lane, address, ACCESS_READ_ONLY);
+    return !access->warp->run->status;
+}
+
+LaneMask for_each_access(Warp *warp, const Instruction *instruction, LaneMask lanes,
+                         void (*perform)(Access *)) {
+    Row addresses;
+    compute_addresses(warp, instruction, &addresses);
+    if (warp->has_marks) use_marks(warp, instruction, instruction->address, lanes, USE_ADDRESS);
+    Access access;
+    access.warp = warp;
+    access.instruction = instruction;
+    access.size = instruction->size * instruction->elements;
+    LaneMask refused = 0;
+    while (lanes && !warp->run->status) {
+        if (admit(&access, &addresses, lanes)) {
+            access.marked = access.not_all_written = 0;
+            lanes &= ~access.lanes;
+            perform(&access);
+        } else {
+            refused |= lane_bit(first_lane(lanes));
+            lanes &= lanes - 1;
+        }
+    }
+    return refused;
+}

@@ -1,0 +1,86 @@
+// Atomics. The lanes of one instruction take effect one after another.
+#include "sim/machine/machine.h"
+
+uint64_t combine_integers(const Instruction *instruction, uint64_t a, uint64_t b) {
+    a = extend(a, instruction->size, instruction->is_signed);
+    b = extend(b, instruction->size, instruction->is_signed);
+    bool less = instruction->is_signed ? (int64_t)a < (int64_t)b : a < b;
+    switch (instruction->variant) {
+        case COMBINE_ADD: return a + b;
+        case COMBINE_MIN: return less ? a : b;
+        case COMBINE_MAX: return less ? b : a;
+        case COMBINE_AND: return a & b;
+        case COMBINE_OR: return a | b;
+        case COMBINE_XOR: return a ^ b;
+        case COMBINE_INC: return less ? a + 1 : 0;
+        case COMBINE_DEC: return a == 0 || a > b ? b : a - 1;
+        default: return b;
+    }
+}
+
+static uint64_t flush_subnormal(uint64_t bits) {
+    return bits & 0x7F800000U ? bits : bits & 0x80000000U;
+}
+
+static uint64_t add_floats(const Access *access, uint64_t a, uint64_t b) {
+    const Arithmetic *addition = &access->instruction->arithmetic;
+    // Only the adder in the L2 cache flushes, and only single precision.
+    bool flushes = addition->float_bits[0] == 32 && access->array.space == SPACE_GLOBAL;
+    Row first = {{flushes ? flush_subnormal(a) : a}}, second = {{flushes ? flush_subnormal(b) : b}},
+        sum, unwanted;
+    addition->compute(addition, &(Rows){{sum.lane, unwanted.lane}, {first.lane, second.lane}});
+    return flushes ? flush_subnormal(sum.lane[0]) : sum.lane[0];
+}
+
+static uint64_t updated_value(const Access *access, uint32_t lane, uint64_t old) {
+    const Instruction *instruction = access->instruction;
+    uint64_t operand = access->values[0][lane];
+    if (instruction->is_float) return add_floats(access, old, operand);
+    if (instruction->variant != COMBINE_SWAP_IF_EQUAL)
+        return combine_integers(instruction, old, operand);
+    return (old ^ operand) & low_bytes(access->size)
+               ? old
+               : row_of(access->warp, instruction->source[1])[lane];
+}
+
+static Mark updated_mark(const Access *access, uint32_t lane, Mark old) {
+    const Instruction *instruction = access->instruction;
+    Mark mark = mark_of(access->warp, instruction->source[instruction->source_count - 1], lane);
+    return instruction->variant == COMBINE_EXCHANGE ? mark : graver(mark, old);
+}
+
+// Returns whether memory changed.
+static bool update(Access *access, uint32_t lane, uint64_t *old) {
+    Storage *storage = access->array.storage;
+    uint64_t at = access->at[lane];
+    *old = extend(read_bits(storage->bytes + at, access->size), access->size,
+                  access->instruction->is_signed);
+    Mark mark = storage_mark(storage, at, access->size);
+    if (access->marked & lane_bit(lane)) mark = graver(mark, access->marks[0][lane]);
+    if (mark) access_mark(access, lane, 0, mark);
+    uint64_t updated = updated_value(access, lane, *old);
+    write_bits(storage->bytes + at, access->size, updated);
+    storage_set_mark(storage, at, access->size, updated_mark(access, lane, mark));
+    return (updated ^ *old) & low_bytes(access->size);
+}
+
+static void apply_atomic(Access *access) {
+    Row old;
+    prepare_read(access, &old);
+    prepare_write(access);
+    EMIT(access, access);
+    bool changed = false;
+    FOR_LANES(lane, access->lanes) changed |= update(access, lane, &old.lane[lane]);
+    deliver_read(access, &old);
+    access->warp->run->memory_version += changed;
+    uint32_t lane = first_lane(access->lanes);
+    if (!changed && access->instruction->result_used)
+        note_poll(access->warp, access->instruction, access->array.address + access->at[lane],
+                  old.lane[lane]);
+    else
+        note_progress(access->warp);
+}
+
+void execute_atomic(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    deliver_garbage(warp, instruction, for_each_access(warp, instruction, lanes, apply_atomic));
+}

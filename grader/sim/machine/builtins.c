@@ -1,0 +1,123 @@
+// The functions that the driver supplies to kernels: printf and a failed assert.
+#include "sim/machine/machine.h"
+
+enum { MAX_STRING = 4096, MAX_PRINTED_BYTES = 1 << 20, MAX_CONVERSION = 16 };
+
+typedef struct {
+    Warp *warp;
+    const Instruction *instruction;
+    uint32_t lane;
+} Caller;
+
+// What cannot be read is taken as zero, which also ends a string.
+static uint64_t peek(Caller caller, uint64_t address, uint32_t size) {
+    Array array;
+    if (!find_array(caller.warp, caller.lane, address, &array)) return 0;
+    uint64_t offset = address - array.address;
+    if (offset > array.size || size > array.size - offset) return 0;
+    Mark mark = storage_mark(array.storage, array.start + offset, size);
+    if (mark) EMIT(mark_used, caller.warp->run->sim, mark, USE_PRINTED, caller.instruction);
+    return read_bits(array.storage->bytes + array.start + offset, size);
+}
+
+static uint64_t argument(Caller caller, uint32_t index) {
+    const Call *call = caller.instruction->call;
+    if (index >= call->argument_count) return 0;
+    uint64_t frame = LOCAL_WINDOW + caller.warp->registers[REGISTER_FRAME].lane[caller.lane];
+    return peek(caller, frame + call->arguments[index].offset,
+                call->arguments[index].size == 8 ? 8 : 4);
+}
+
+static const char *read_string(Caller caller, uint64_t address, char text[MAX_STRING]) {
+    size_t length = 0;
+    while (length < MAX_STRING - 1 && (text[length] = (char)peek(caller, address + length, 1)))
+        length++;
+    text[length] = '\0';
+    return text;
+}
+
+static void print(Run *run, const char *text, size_t length) {
+    for (size_t i = 0; i < length && run->printed.count < MAX_PRINTED_BYTES; i++)
+        *PUSH(run->printed) = text[i];
+}
+
+static uint64_t next_value(Caller caller, uint64_t *address, uint32_t size) {
+    *address = round_up(*address, size) + size;
+    return peek(caller, *address - size, size);
+}
+
+// Only conversions rebuilt here reach the host's printf, so the kernel's text cannot misuse it.
+static void convert(Caller caller, char *conversion, char letter, bool is_long, uint64_t *values,
+                    char text[MAX_STRING]) {
+    bool is_integer = strchr("diouxX", letter), is_real = strchr("fFeEgGaA", letter);
+    uint64_t bits =
+        next_value(caller, values,
+                   is_real || letter == 's' || letter == 'p' || (is_integer && is_long) ? 8 : 4);
+    char *end = conversion + strlen(conversion), string[MAX_STRING];
+    snprintf(end, 4, is_integer ? "ll%c" : "%c", letter);
+    double real;
+    memcpy(&real, &bits, sizeof real);
+    if (is_integer)
+        snprintf(text, MAX_STRING, conversion,
+                 (long long)extend(bits, is_long ? 8 : 4, letter == 'd' || letter == 'i'));
+    else if (is_real)
+        snprintf(text, MAX_STRING, conversion, real);
+    else if (letter == 's')
+        snprintf(text, MAX_STRING, conversion, read_string(caller, bits, string));
+    else if (letter == 'c')
+        snprintf(text, MAX_STRING, conversion, (int)bits);
+    else
+        snprintf(text, MAX_STRING, "%#llx", (unsigned long long)bits);
+}
+
+// Copies flags, width and precision, each of at most three digits. Returns what follows them.
+static const char *copy_options(const char *at, char conversion[MAX_CONVERSION]) {
+    static const char DIGITS[] = "0123456789";
+    size_t flags = strspn(at, "-+ #0"), width = strspn(at + flags, DIGITS), length = flags + width;
+    size_t precision = at[length] == '.' ? 1 + strspn(at + length + 1, DIGITS) : 0;
+    length += precision;
+    snprintf(conversion, MAX_CONVERSION, "%%%.*s",
+             flags <= 4 && width <= 3 && precision <= 4 ? (int)length : 0, at);
+    return at + length;
+}
+
+// `at` follows a '%'. Returns what follows the conversion.
+static const char *print_conversion(Caller caller, const char *at, uint64_t *values) {
+    char conversion[MAX_CONVERSION], text[MAX_STRING] = "%";
+    const char *length = copy_options(at, conversion), *letter = length + strspn(length, "hlzjt");
+    bool is_known = *letter && strchr("diouxXfFeEgGaAscp", *letter);
+    if (is_known)
+        convert(caller, conversion, *letter, letter > length && *length != 'h', values, text);
+    print(caller.warp->run, text, strlen(text));
+    return is_known ? letter + 1 : at + (*at == '%');
+}
+
+static void device_printf(Caller caller) {
+    char format[MAX_STRING];
+    uint64_t values = argument(caller, 1);
+    for (const char *at = read_string(caller, argument(caller, 0), format); *at;) {
+        size_t plain = strcspn(at, "%");
+        print(caller.warp->run, at, plain);
+        at = at[plain] ? print_conversion(caller, at + plain + 1, &values) : at + plain;
+    }
+}
+
+static void assertion_failed(Caller caller) {
+    char condition[MAX_STRING], message[300];
+    snprintf(message, sizeof message, "assert(%.200s) failed in thread %u of block %u",
+             read_string(caller, argument(caller, 0), condition),
+             caller.warp->index * LANES + caller.lane, caller.warp->block->id);
+    EMIT(crashed, caller.warp, caller.instruction, message);
+    caller.warp->run->status = DEVICE_ASSERT;
+}
+
+bool call_builtin(Warp *warp, const Instruction *instruction, uint32_t lane, const char *symbol) {
+    Caller caller = {warp, instruction, lane};
+    if (strcmp(symbol, "vprintf") == 0)
+        device_printf(caller);
+    else if (strcmp(symbol, "__assertfail") == 0)
+        assertion_failed(caller);
+    else
+        return false;
+    return true;
+}

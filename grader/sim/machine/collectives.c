@@ -1,0 +1,149 @@
+// Shuffles, votes, redux and __syncwarp. The lanes that a mask names meet first, and may come
+// from different branches.
+#include "sim/machine/machine.h"
+
+static void shuffle(Collective *done, uint32_t lane, Row *in_range) {
+    const Warp *warp = done->warp;
+    const Instruction *instruction = warp->meeting.instruction[lane];
+    int own = (int)lane, distance = (int)(row_of(warp, instruction->source[1])[lane] & 31);
+    uint64_t control = row_of(warp, instruction->source[2])[lane];
+    int segment = (int)(control >> 8 & 31),
+        limit = (own & segment) | ((int)(control & 31) & ~segment);
+    int source = instruction->variant == SHUFFLE_UP      ? own - distance
+                 : instruction->variant == SHUFFLE_DOWN  ? own + distance
+                 : instruction->variant == SHUFFLE_INDEX ? (own & segment) | (distance & ~segment)
+                                                         : own ^ distance;
+    in_range->lane[lane] = instruction->variant == SHUFFLE_UP ? source >= limit : source <= limit;
+    if (!in_range->lane[lane]) source = own;
+    bool present = done->lanes & lane_bit(source);
+    done->sources[lane] = (uint8_t)source;
+    done->values[lane] = present ? (uint32_t)warp->meeting.value[source] : 0;
+    done->marks[lane] = graver(present ? warp->meeting.mark[source] : 0,
+                               mark_of(warp, instruction->source[1], lane));
+}
+
+static LaneMask lanes_holding(const Collective *done, uint64_t value, uint64_t compared_bits) {
+    LaneMask holding = 0;
+    FOR_LANES(lane, done->lanes)
+    holding |= (LaneMask) !((done->warp->meeting.value[lane] ^ value) & compared_bits) << lane;
+    return holding;
+}
+
+static uint64_t vote(const Collective *done) {
+    LaneMask ayes = lanes_holding(done, 1, 1);
+    switch (done->instruction->variant) {
+        case VOTE_ALL: return ayes == done->lanes;
+        case VOTE_ANY: return ayes != 0;
+        case VOTE_UNIFORM: return ayes == done->lanes || ayes == 0;
+        default: return ayes;
+    }
+}
+
+static void match(Collective *done, uint32_t lane, Row *all_match) {
+    LaneMask same =
+        lanes_holding(done, done->warp->meeting.value[lane], low_bytes(done->instruction->size));
+    all_match->lane[lane] = same == done->lanes;
+    done->values[lane] = done->instruction->variant == VOTE_ANY || same == done->lanes ? same : 0;
+}
+
+static uint64_t reduce(const Collective *done) {
+    const uint64_t *values = done->warp->meeting.value;
+    uint64_t total = values[first_lane(done->lanes)];
+    FOR_LANES(lane, done->lanes & (done->lanes - 1))
+    total = combine_integers(done->instruction, total, values[lane]);
+    return extend(total, done->instruction->size, done->instruction->is_signed);
+}
+
+static void compute(Collective *done, Row *predicates) {
+    Opcode op = done->instruction->op;
+    if (op == OP_SHUFFLE) {
+        FOR_LANES(lane, done->lanes) shuffle(done, lane, predicates);
+        return;
+    }
+    uint64_t value = op == OP_VOTE ? vote(done) : op == OP_WARP_REDUCE ? reduce(done) : 0;
+    Mark mark = 0;
+    FOR_LANES(lane, done->lanes) mark = graver(mark, done->warp->meeting.mark[lane]);
+    FOR_LANES(lane, done->lanes) {
+        done->values[lane] = value;
+        done->marks[lane] = mark;
+        predicates->lane[lane] = 0;
+        if (op == OP_MATCH) match(done, lane, predicates);
+    }
+}
+
+static void deliver(const Collective *done, const Row *predicates) {
+    Warp *warp = done->warp;
+    for (LaneMask left = done->lanes, here; left; left &= ~here) {
+        const Instruction *instruction = warp->meeting.instruction[first_lane(left)];
+        here = 0;
+        FOR_LANES(lane, left)
+        here |= (LaneMask)(warp->meeting.instruction[lane] == instruction) << lane;
+        if (instruction->result_count > 1)
+            set_lanes(warp, instruction->result[1], predicates->lane, here);
+        if (instruction->result_count == 0) continue;
+        set_lanes(warp, instruction->result[0], done->values, here);
+        set_marks(warp, instruction->result[0], done->marks, here);
+    }
+}
+
+static void complete(Warp *warp, LaneMask lanes) {
+    Collective done;
+    done.warp = warp;
+    done.lanes = lanes;
+    done.instruction = warp->meeting.instruction[first_lane(lanes)];
+    done.members = warp->meeting.members[first_lane(lanes)];
+    done.missing = done.members & warp->alive & ~lanes;
+    Row predicates;
+    compute(&done, &predicates);
+    EMIT(collective, &done);
+    deliver(&done, &predicates);
+    warp->meeting.arrived &= ~lanes;
+    if (lanes & warp->waiting) warp_wake(warp, lanes);
+}
+
+// The lanes that came with the same mask to the same kind of instruction as this one.
+static LaneMask company_of(const Meeting *meeting, uint32_t own) {
+    const Instruction *instruction = meeting->instruction[own];
+    LaneMask company = 0;
+    FOR_LANES(lane, meeting->arrived) {
+        const Instruction *other = meeting->instruction[lane];
+        bool same = meeting->members[lane] == meeting->members[own] &&
+                    other->op == instruction->op && other->variant == instruction->variant;
+        company |= (LaneMask)same << lane;
+    }
+    return company;
+}
+
+void complete_meetings(Warp *warp) {
+    for (LaneMask left = warp->meeting.arrived, company; left; left &= ~company) {
+        company = company_of(&warp->meeting, first_lane(left));
+        if (!(warp->meeting.members[first_lane(left)] & warp->alive & ~company))
+            complete(warp, company);
+    }
+}
+
+// When nothing else in the block can move, lanes stop waiting for those that will never come.
+bool abandon_meeting(Warp *warp) {
+    if (!warp->meeting.arrived) return false;
+    complete(warp, company_of(&warp->meeting, first_lane(warp->meeting.arrived)));
+    return true;
+}
+
+void execute_collective(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    Meeting *meeting = &warp->meeting;
+    Operand value = instruction->source[0],
+            mask = instruction->source[instruction->source_count - 1];
+    const uint64_t *values = row_of(warp, value), *masks = row_of(warp, mask);
+    use_marks(warp, instruction, mask, lanes, USE_BRANCH);
+    FOR_LANES(lane, lanes) {
+        meeting->members[lane] = (LaneMask)masks[lane];
+        meeting->instruction[lane] = instruction;
+        meeting->value[lane] = values[lane] ^ value.negated;
+        meeting->mark[lane] = mark_of(warp, value, lane);
+        if (!(masks[lane] & lane_bit(lane)))
+            EMIT(outside_mask, warp, instruction, lane, meeting->members[lane]);
+    }
+    meeting->arrived |= lanes;
+    complete_meetings(warp);
+    if (lanes & meeting->arrived) warp_wait(warp, lanes & meeting->arrived);
+}

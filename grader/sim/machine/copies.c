@@ -1,0 +1,70 @@
+// The host's copies to, from and within global memory.
+#include "sim/machine/machine.h"
+
+typedef struct {
+    Storage *storage;
+    uint64_t at;
+} Span;
+
+static DeviceStatus find_span(Device *device, uint64_t address, size_t size, Span *span) {
+    Sim *sim = (Sim *)device;
+    Allocation *allocation = heap_holding(sim, address, size);
+    if (sim->fault) return sim->fault;
+    if (!allocation) return DEVICE_INVALID_VALUE;
+    *span = (Span){&allocation->storage, address - allocation->storage.address};
+    return DEVICE_OK;
+}
+
+// Once reported, the bytes count as written: the host has them now.
+void use_stored_marks(Sim *sim, Storage *storage, uint64_t at, uint64_t size) {
+    uint8_t *state = storage->states + at, *end = state + size;
+    while (storage->marks && (state = memchr(state, BYTE_DOUBTFUL, end - state))) {
+        EMIT(mark_used, sim, storage->marks[state - storage->states], USE_HOST, NULL);
+        *state = BYTE_WRITTEN;
+    }
+}
+
+static DeviceStatus write_memory(Device *device, uint64_t to, const void *from, size_t size) {
+    Span span;
+    DeviceStatus status = find_span(device, to, size, &span);
+    if (status) return size ? status : ((Sim *)device)->fault;
+    if (size) memmove(span.storage->bytes + span.at, from, size);
+    memset(span.storage->states + span.at, BYTE_WRITTEN, size);
+    return DEVICE_OK;
+}
+
+static DeviceStatus fill_memory(Device *device, uint64_t to, uint8_t byte, size_t size) {
+    Span span;
+    DeviceStatus status = find_span(device, to, size, &span);
+    if (status) return size ? status : ((Sim *)device)->fault;
+    memset(span.storage->bytes + span.at, byte, size);
+    memset(span.storage->states + span.at, BYTE_WRITTEN, size);
+    return DEVICE_OK;
+}
+
+static DeviceStatus read_memory(Device *device, void *to, uint64_t from, size_t size) {
+    Span span;
+    DeviceStatus status = find_span(device, from, size, &span);
+    if (status) return size ? status : ((Sim *)device)->fault;
+    use_stored_marks((Sim *)device, span.storage, span.at, size);
+    if (size) memmove(to, span.storage->bytes + span.at, size);
+    return DEVICE_OK;
+}
+
+static DeviceStatus copy_memory(Device *device, uint64_t to, uint64_t from, size_t size) {
+    Span target, source;
+    DeviceStatus status = find_span(device, to, size, &target);
+    if (!status) status = find_span(device, from, size, &source);
+    if (status) return size ? status : ((Sim *)device)->fault;
+    if (target.storage->is_borrowed)
+        return read_memory(device, target.storage->bytes + target.at, from, size);
+    storage_copy(target.storage, target.at, source.storage, source.at, size);
+    return DEVICE_OK;
+}
+
+void copies_install(Device *device) {
+    device->write = write_memory;
+    device->read = read_memory;
+    device->copy = copy_memory;
+    device->fill = fill_memory;
+}

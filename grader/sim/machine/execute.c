@@ -1,0 +1,106 @@
+// The interpreter's loop, and the instructions that steer it.
+#include "sim/machine/machine.h"
+
+void warp_give_up(Warp *warp, const Instruction *instruction, const char *what) {
+    Run *run = warp->run;
+    run->status = give_up(run->sim, site_of(run->module, instruction),
+                          "the simulator does not support %s", what);
+}
+
+static void execute_unsupported(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    (void)lanes;
+    warp_give_up(warp, instruction, instruction->problem);
+}
+
+static void execute_nothing(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    (void)warp, (void)instruction, (void)lanes;
+}
+
+static void execute_fence(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    EMIT(fence, warp, instruction, lanes);
+}
+
+static void execute_branch(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    warp_send(warp, lanes, instruction->target);
+}
+
+static void execute_trap(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    (void)lanes;
+    EMIT(crashed, warp, instruction, "the kernel trapped");
+    warp->run->status = DEVICE_LAUNCH_FAILURE;
+}
+
+static void execute_branch_table(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    use_marks(warp, instruction, instruction->source[0], lanes, USE_BRANCH);
+    FOR_LANES(lane, lanes) {
+        uint32_t index = (uint32_t)row_of(warp, instruction->source[0])[lane];
+        if (index < instruction->target)
+            warp_send(warp, lane_bit(lane), instruction->table[index]);
+        else
+            execute_trap(warp, instruction, lanes);
+    }
+}
+
+// Whoever was waiting for these lanes no longer has to.
+static void execute_exit(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    (void)instruction;
+    warp->active &= ~lanes;
+    warp->alive &= ~lanes;
+    warp->block->alive_threads -= lane_count(lanes);
+    complete_meetings(warp);
+    release_barriers(warp->block);
+}
+
+static Execute *const HANDLERS[OP_COUNT] = {
+    [OP_UNSUPPORTED] = execute_unsupported,
+    [OP_NOTHING] = execute_nothing,
+    [OP_ARITHMETIC] = execute_arithmetic,
+    [OP_PACK] = execute_pack,
+    [OP_UNPACK] = execute_unpack,
+    [OP_SPECIAL] = execute_special,
+    [OP_IS_SPACE] = execute_is_space,
+    [OP_LOAD] = execute_load,
+    [OP_LOAD_PARAMETER] = execute_load_parameter,
+    [OP_STORE] = execute_store,
+    [OP_ATOMIC] = execute_atomic,
+    [OP_FENCE] = execute_fence,
+    [OP_BARRIER] = execute_barrier,
+    [OP_WARP_BARRIER] = execute_collective,
+    [OP_SHUFFLE] = execute_collective,
+    [OP_VOTE] = execute_collective,
+    [OP_MATCH] = execute_collective,
+    [OP_WARP_REDUCE] = execute_collective,
+    [OP_BRANCH] = execute_branch,
+    [OP_BRANCH_TABLE] = execute_branch_table,
+    [OP_CALL] = execute_call,
+    [OP_RETURN] = execute_return,
+    [OP_EXIT] = execute_exit,
+    [OP_TRAP] = execute_trap,
+};
+
+static void step(Warp *warp, const Instruction *instruction, uint32_t thread_count) {
+    LaneMask lanes = warp->active;
+    if (instruction->guard.kind) {
+        if (warp->has_marks) use_marks(warp, instruction, instruction->guard, lanes, USE_BRANCH);
+        lanes &= true_lanes(warp, instruction->guard);
+    }
+    // Lanes that do not take a branch have still worked out which way to go.
+    LaneMask busy = instruction->op == OP_BRANCH ? warp->active : lanes;
+    Tally *tally = &warp->run->tallies[instruction->location];
+    tally->instructions++;
+    tally->busy_lanes += busy == UINT32_MAX ? LANES : lane_count(busy);
+    tally->all_lanes += thread_count;
+    if (lanes) HANDLERS[instruction->op](warp, instruction, lanes);
+}
+
+void warp_run(Warp *warp, uint32_t steps) {
+    Run *run = warp->run;
+    const Instruction *code = run->module->code.items;
+    uint32_t left = steps, thread_count = lane_count(warp->existing);
+    while (left && !run->status && warp_pick_path(warp)) {
+        do step(warp, &code[warp->pc++], thread_count);
+        while (--left && warp->active && !run->status && code[warp->pc].rank < warp->rival_rank);
+        warp_park(warp, warp->pc, warp->active);
+    }
+    run->steps += steps - left;
+}

@@ -1,0 +1,128 @@
+// What the machine's files share.
+#ifndef SIM_MACHINE_MACHINE_H
+#define SIM_MACHINE_MACHINE_H
+
+#include "sim/machine/events.h"
+
+// An access this near to an allocation is taken for an overrun of it.
+enum { ALLOCATION_GAP = 1 << 24 };
+
+typedef void Execute(Warp *warp, const Instruction *instruction, LaneMask lanes);
+
+// heap.c
+Allocation *heap_allocate(Sim *sim, uint64_t size, const AllocationOptions *options);
+Allocation *heap_nearest(const Sim *sim, uint64_t address);
+Allocation *heap_holding(const Sim *sim, uint64_t address, uint64_t size);
+void heap_install(Device *device);
+void heap_free(Sim *sim);
+
+// copies.c
+void copies_install(Device *device);
+void use_stored_marks(Sim *sim, Storage *storage, uint64_t at, uint64_t size);
+
+// modules.c
+void modules_install(Device *device);
+void modules_free(Sim *sim);
+Kernel *kernel_with_id(Sim *sim, int id);
+
+// properties.c
+void properties_install(Device *device);
+uint32_t kernel_max_threads(const Kernel *kernel);
+uint32_t blocks_per_multiprocessor(const Kernel *kernel, uint64_t threads,
+                                   uint64_t dynamic_shared_bytes);
+
+// launch.c
+DeviceStatus launch_kernel(Device *device, const Launch *launch);
+DeviceStatus give_up(Sim *sim, Site site, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// scheduler.c
+void schedule_grid(Run *run);
+
+// blocks.c
+Block *block_create(Run *run);
+void block_start(Block *block, uint32_t id);
+void block_free(Block *block);
+
+// paths.c
+void warp_park(Warp *warp, uint32_t pc, LaneMask lanes);
+bool warp_pick_path(Warp *warp);
+void warp_send(Warp *warp, LaneMask lanes, uint32_t pc);
+void warp_wait(Warp *warp, LaneMask lanes);
+void warp_wake(Warp *warp, LaneMask lanes);
+void note_poll(Warp *warp, const Instruction *instruction, uint64_t address, uint64_t value);
+
+static inline void note_progress(Warp *warp) {
+    memset(warp->polls.recent, 0, sizeof warp->polls.recent);
+    warp->polls.count = 0;
+}
+
+// execute.c
+void warp_run(Warp *warp, uint32_t steps);
+void warp_give_up(Warp *warp, const Instruction *instruction, const char *what);
+
+// registers.c
+void set_lanes(Warp *warp, Operand result, const uint64_t *values, LaneMask lanes);
+void set_marks(Warp *warp, Operand result, const Mark *marks, LaneMask lanes);
+void use_marks(Warp *warp, const Instruction *instruction, Operand operand, LaneMask lanes,
+               Use use);
+LaneMask true_lanes(const Warp *warp, Operand predicate);
+
+static inline const uint64_t *row_of(const Warp *warp, Operand operand) {
+    const Row *rows =
+        operand.kind == OPERAND_REGISTER ? warp->registers : warp->run->module->constants.items;
+    return rows[operand.row].lane;
+}
+
+static inline LaneMask marked_lanes(const Warp *warp, Operand operand) {
+    return warp->has_marks && operand.kind == OPERAND_REGISTER ? warp->marked[operand.row] : 0;
+}
+
+static inline Mark mark_of(const Warp *warp, Operand operand, uint32_t lane) {
+    return marked_lanes(warp, operand) & lane_bit(lane) ? warp->marks[operand.row][lane] : 0;
+}
+
+static inline void clear_marks(Warp *warp, Operand result, LaneMask lanes) {
+    if (warp->has_marks) warp->marked[result.row] &= ~lanes;
+}
+
+static inline uint64_t extend(uint64_t bits, uint32_t size, bool is_signed) {
+    uint64_t sign = is_signed ? 1ULL << (8 * size - 1) : 0;
+    return ((bits & low_bytes(size)) ^ sign) - sign;
+}
+
+// addressing.c
+bool find_array(Warp *warp, uint32_t lane, uint64_t address, Array *array);
+Space space_of(uint64_t generic_address);
+// Calls `perform` for each array that the lanes reach. Returns the lanes that reach none.
+LaneMask for_each_access(Warp *warp, const Instruction *instruction, LaneMask lanes,
+                         void (*perform)(Access *));
+
+// memory.c
+void prepare_read(Access *access, Row *loaded);
+void prepare_write(Access *access);
+void deliver_read(const Access *access, const Row *loaded);
+void deliver_garbage(Warp *warp, const Instruction *instruction, LaneMask lanes);
+
+// atomics.c
+uint64_t combine_integers(const Instruction *instruction, uint64_t a, uint64_t b);
+
+// collectives.c
+void complete_meetings(Warp *warp);
+bool abandon_meeting(Warp *warp);
+
+// barriers.c
+void release_barriers(Block *block);
+
+// calls.c
+void call_stacks_clear(Warp *warp);
+void call_stacks_free(Warp *warp);
+
+// builtins.c
+bool call_builtin(Warp *warp, const Instruction *instruction, uint32_t lane, const char *symbol);
+
+Execute execute_arithmetic, execute_pack, execute_unpack, execute_special, execute_is_space;
+Execute execute_load, execute_load_parameter, execute_store, execute_atomic;
+Execute execute_barrier, execute_collective, execute_call, execute_return;
+
+#endif

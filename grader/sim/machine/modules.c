@@ -1,0 +1,180 @@
+// Loads a module's variables, and works out what each kernel needs.
+#include <stdlib.h>
+
+#include "sim/machine/machine.h"
+
+// PTX has no register count to report: that is decided by ptxas. This one never limits occupancy.
+enum { REPORTED_REGISTERS = 32, RECURSION_BYTES = 4096, SHARED_ALIGNMENT = 16, MAX_MODULES = 256 };
+
+static bool place_variables(Sim *sim, Module *module) {
+    for (uint32_t i = 0; i < module->variables.count; i++) {
+        Variable *variable = &module->variables.items[i];
+        if (variable->space == SPACE_SHARED) continue;
+        Allocation *allocation =
+            heap_allocate(sim, variable->size, &(AllocationOptions){.name = variable->name});
+        if (!allocation) return false;
+        allocation->is_variable = true;
+        allocation->is_constant = variable->space == SPACE_CONSTANT;
+        variable->address = allocation->storage.address;
+        memset(allocation->storage.states, BYTE_WRITTEN, variable->size);
+        if (variable->initial)
+            memcpy(allocation->storage.bytes, variable->initial, variable->initial_size);
+    }
+    return true;
+}
+
+static void relocate(Sim *sim, Module *module, const Relocation *relocation) {
+    uint64_t address = module->variables.items[relocation->variable].address + relocation->addend;
+    if (relocation->in_constant_row) {
+        for (int lane = 0; lane < LANES; lane++)
+            module->constants.items[relocation->holder].lane[lane] = address;
+    } else {
+        uint64_t holder = module->variables.items[relocation->holder].address;
+        sim->device.write(&sim->device, holder + relocation->offset, &address, sizeof address);
+    }
+}
+
+static DeviceStatus load_module(Device *device, const void *image, size_t size, int *id) {
+    Sim *sim = (Sim *)device;
+    const char *text = NULL;
+    size_t length = 0;
+    char error[256];
+    if (sim->modules.count == MAX_MODULES) return DEVICE_OUT_OF_MEMORY;
+    if (!fatbin_find_ptx(image, size, &text, &length)) return DEVICE_INVALID_IMAGE;
+    Module *module = module_parse(text, length, sim->options.toolkit_dir, error, sizeof error);
+    if (!module) return give_up(sim, (Site){0}, "%s", error);
+    if (!place_variables(sim, module)) {
+        module_free(module);
+        return DEVICE_OUT_OF_MEMORY;
+    }
+    for (uint32_t i = 0; i < module->relocations.count; i++)
+        relocate(sim, module, &module->relocations.items[i]);
+    *id = (int)sim->modules.count;
+    *PUSH(sim->modules) = module;
+    return DEVICE_OK;
+}
+
+static uint32_t saturate(uint64_t bytes) {
+    return bytes < INT32_MAX ? (uint32_t)bytes : INT32_MAX;
+}
+
+static void add_needs(Kernel *kernel, const Function *function) {
+    if (function->register_count > kernel->register_count)
+        kernel->register_count = function->register_count;
+    kernel->stack_bytes = saturate((uint64_t)kernel->stack_bytes + function->frame_bytes);
+    for (uint32_t i = 0; i < function->shared_variables.count; i++) {
+        const Variable *variable =
+            &kernel->module->variables.items[function->shared_variables.items[i]];
+        SharedArray *array = &kernel->shared[variable->slot];
+        if (array->name) continue;
+        uint32_t start = (uint32_t)round_up(kernel->static_shared_bytes, SHARED_ALIGNMENT);
+        *array =
+            (SharedArray){variable->name, RESERVED_SHARED_BYTES + start, (uint32_t)variable->size};
+        if (variable->size) kernel->static_shared_bytes = saturate(start + variable->size);
+    }
+}
+
+// Visits every function that the kernel can call. Through a pointer, that is any.
+static void add_reachable_needs(Kernel *kernel) {
+    const Function *functions = kernel->module->functions.items;
+    uint32_t total = kernel->module->functions.count, count = 1;
+    uint32_t *queue = allocate_zeroed(total, sizeof *queue);
+    bool *queued = allocate_zeroed(total, sizeof *queued), calls = false;
+    queue[0] = (uint32_t)(kernel->function - functions);
+    for (uint32_t next = 0; next < count; next++) {
+        const Function *function = &functions[queue[next]];
+        add_needs(kernel, function);
+        for (uint32_t i = 0; i < (function->calls_indirectly ? total : function->callees.count);
+             i++) {
+            uint32_t callee = function->calls_indirectly ? i : function->callees.items[i];
+            if (queued[callee] || functions[callee].is_kernel) continue;
+            calls |= functions[callee].is_defined;
+            queued[callee] = true;
+            queue[count++] = callee;
+        }
+    }
+    if (calls) kernel->stack_bytes += RECURSION_BYTES;
+    free(queue);
+    free(queued);
+}
+
+static Kernel *prepare_kernel(Sim *sim, const Module *module, const Function *function) {
+    for (uint32_t i = 0; i < sim->kernels.count; i++)
+        if (sim->kernels.items[i].function == function) return &sim->kernels.items[i];
+    Kernel *kernel = PUSH(sim->kernels);
+    *kernel = (Kernel){.module = module,
+                       .function = function,
+                       .shared = allocate_zeroed(module->shared_slot_count, sizeof(SharedArray))};
+    kernel->shared[SLOT_RESERVED] = (SharedArray){"reserved", 0, RESERVED_SHARED_BYTES};
+    add_reachable_needs(kernel);
+    kernel->shared[SLOT_DYNAMIC].start =
+        RESERVED_SHARED_BYTES + (uint32_t)round_up(kernel->static_shared_bytes, SHARED_ALIGNMENT);
+    if (kernel->static_shared_bytes < DEFAULT_SHARED_BYTES)
+        kernel->dynamic_shared_limit = DEFAULT_SHARED_BYTES - kernel->static_shared_bytes;
+    return kernel;
+}
+
+static DeviceStatus describe_kernel(Sim *sim, const Kernel *kernel, KernelInfo *info) {
+    const Function *function = kernel->function;
+    if (function->parameters.count > DEVICE_MAX_PARAMETERS ||
+        function->parameter_bytes > DEVICE_MAX_PARAMETER_BYTES)
+        return give_up(sim, (Site){0}, "%s takes more than 256 arguments or 4 KiB of them",
+                       function->name);
+    *info = (KernelInfo){.id = (int)(kernel - sim->kernels.items),
+                         .parameter_count = function->parameters.count,
+                         .parameter_bytes = function->parameter_bytes,
+                         .static_shared_bytes = kernel->static_shared_bytes,
+                         .local_bytes = function->frame_bytes,
+                         .registers = REPORTED_REGISTERS,
+                         .max_threads_per_block = kernel_max_threads(kernel)};
+    for (uint32_t i = 0; i < function->parameters.count; i++) {
+        info->parameters[i].offset = function->parameters.items[i].offset;
+        info->parameters[i].size = function->parameters.items[i].size;
+    }
+    return DEVICE_OK;
+}
+
+static const Module *module_with_id(const Sim *sim, int id) {
+    return (uint32_t)id < sim->modules.count ? sim->modules.items[id] : NULL;
+}
+
+Kernel *kernel_with_id(Sim *sim, int id) {
+    return (uint32_t)id < sim->kernels.count ? &sim->kernels.items[id] : NULL;
+}
+
+static DeviceStatus find_kernel(Device *device, int id, const char *symbol, KernelInfo *info) {
+    Sim *sim = (Sim *)device;
+    const Module *module = module_with_id(sim, id);
+    for (uint32_t i = 0; module && i < module->functions.count; i++) {
+        const Function *function = &module->functions.items[i];
+        if (function->is_kernel && function->is_defined && strcmp(function->symbol, symbol) == 0)
+            return describe_kernel(sim, prepare_kernel(sim, module, function), info);
+    }
+    return DEVICE_INVALID_FUNCTION;
+}
+
+static DeviceStatus find_variable(Device *device, int id, const char *symbol, uint64_t *address,
+                                  size_t *size) {
+    const Module *module = module_with_id((Sim *)device, id);
+    for (uint32_t i = 0; module && i < module->variables.count; i++) {
+        const Variable *variable = &module->variables.items[i];
+        if (!variable->address || strcmp(variable->symbol, symbol) != 0) continue;
+        *address = variable->address;
+        *size = variable->size;
+        return DEVICE_OK;
+    }
+    return DEVICE_INVALID_SYMBOL;
+}
+
+void modules_install(Device *device) {
+    device->load_module = load_module;
+    device->find_kernel = find_kernel;
+    device->find_variable = find_variable;
+}
+
+void modules_free(Sim *sim) {
+    for (uint32_t i = 0; i < sim->kernels.count; i++) free(sim->kernels.items[i].shared);
+    for (uint32_t i = 0; i < sim->modules.count; i++) module_free(sim->modules.items[i]);
+    free(sim->kernels.items);
+    free(sim->modules.items);
+}

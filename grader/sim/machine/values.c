@@ -1,0 +1,103 @@
+// Instructions that compute a register from others, and how marks pass through them.
+#include "sim/machine/machine.h"
+
+// A trusted operand that settles an `and` or an `or` by itself.
+static bool decides(const Warp *warp, const Instruction *instruction, int source, uint32_t lane) {
+    Operand operand = instruction->source[source];
+    uint64_t all = instruction->size ? low_bytes(instruction->size) : 1;
+    uint64_t value = (row_of(warp, operand)[lane] ^ operand.negated) & all;
+    return !mark_of(warp, operand, lane) &&
+           value == (instruction->variant == COMBINE_AND ? 0 : all);
+}
+
+static Mark result_mark(const Warp *warp, const Instruction *instruction, uint32_t lane) {
+    const Operand *source = instruction->source;
+    if (instruction->variant == CHOOSE) {
+        bool first = (row_of(warp, source[2])[lane] ^ source[2].negated) & 1;
+        return graver(mark_of(warp, source[2], lane), mark_of(warp, source[!first], lane));
+    }
+    if (instruction->variant &&
+        (decides(warp, instruction, 0, lane) || decides(warp, instruction, 1, lane)))
+        return 0;
+    Mark mark = 0;
+    for (int i = 0; i < instruction->source_count; i++)
+        mark = graver(mark, mark_of(warp, source[i], lane));
+    return mark;
+}
+
+static LaneMask doubtful_lanes(const Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    LaneMask doubtful = 0;
+    for (int i = 0; warp->has_marks && i < instruction->source_count; i++)
+        doubtful |= marked_lanes(warp, instruction->source[i]);
+    return doubtful & lanes;
+}
+
+static void commit(Warp *warp, const Instruction *instruction, const Row *results, LaneMask lanes) {
+    LaneMask doubtful = doubtful_lanes(warp, instruction, lanes);
+    Mark marks[LANES];
+    FOR_LANES(lane, doubtful) marks[lane] = result_mark(warp, instruction, lane);
+    for (int i = 0; i < instruction->result_count; i++) {
+        set_lanes(warp, instruction->result[i], results[i].lane, lanes);
+        if (doubtful) set_marks(warp, instruction->result[i], marks, doubtful);
+    }
+}
+
+static void compute_aside(Warp *warp, const Instruction *instruction, Rows rows, LaneMask lanes) {
+    Row results[ARITHMETIC_MAX_RESULTS], negated[ARITHMETIC_MAX_SOURCES];
+    for (int i = 0; i < instruction->source_count; i++) {
+        if (!instruction->source[i].negated) continue;
+        for (int lane = 0; lane < LANES; lane++) negated[i].lane[lane] = ~rows.source[i][lane] & 1;
+        rows.source[i] = negated[i].lane;
+    }
+    if (instruction->result_count > 1) results[1] = (Row){0};
+    rows.result[0] = results[0].lane;
+    rows.result[1] = results[1].lane;
+    instruction->arithmetic.compute(&instruction->arithmetic, &rows);
+    commit(warp, instruction, results, lanes);
+}
+
+void execute_arithmetic(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    Row unwanted;
+    Rows rows = {.result = {warp->registers[instruction->result[0].row].lane, unwanted.lane}};
+    for (int i = 0; i < instruction->source_count; i++)
+        rows.source[i] = row_of(warp, instruction->source[i]);
+    if (lanes != warp->alive || instruction->needs_copy ||
+        doubtful_lanes(warp, instruction, lanes)) {
+        compute_aside(warp, instruction, rows, lanes);
+        return;
+    }
+    instruction->arithmetic.compute(&instruction->arithmetic, &rows);
+    clear_marks(warp, instruction->result[0], lanes);
+}
+
+void execute_pack(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    Row packed = {0};
+    uint64_t element = low_bytes(instruction->size);
+    for (int i = 0; i < instruction->elements; i++) {
+        const uint64_t *source = row_of(warp, instruction->source[i]);
+        for (int lane = 0; lane < LANES; lane++)
+            packed.lane[lane] |= (source[lane] & element) << (8 * instruction->size * i);
+    }
+    commit(warp, instruction, &packed, lanes);
+}
+
+void execute_unpack(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    Row parts[MAX_ELEMENTS];
+    uint64_t element = low_bytes(instruction->size);
+    const uint64_t *source = row_of(warp, instruction->source[0]);
+    for (int i = 0; i < instruction->result_count; i++)
+        for (int lane = 0; lane < LANES; lane++)
+            parts[i].lane[lane] = source[lane] >> (8 * instruction->size * i) & element;
+    commit(warp, instruction, parts, lanes);
+}
+
+void execute_is_space(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    Row answers;
+    FOR_LANES(lane, lanes) {
+        uint64_t address = row_of(warp, instruction->source[0])[lane];
+        Array array;
+        Space space = find_array(warp, lane, address, &array) ? array.space : space_of(address);
+        answers.lane[lane] = space == instruction->space;
+    }
+    set_lanes(warp, instruction->result[0], answers.lane, lanes);
+}

@@ -1,0 +1,87 @@
+// The top level of a PTX file.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sim/ptx/parser.h"
+
+static bool accept_linkage(Parser *parser) {
+    return token_accept(parser, ".visible") || token_accept(parser, ".extern") ||
+           token_accept(parser, ".weak") || token_accept(parser, ".common");
+}
+
+static void parse_directive(Parser *parser) {
+    if (accept_linkage(parser)) return;
+    if (token_is(parser->token, ".entry") || token_is(parser->token, ".func")) {
+        parse_function(parser);
+    } else if (at_declaration(parser)) {
+        parse_declaration(parser, false);
+    } else if (token_accept(parser, ".file")) {
+        parse_file(parser);
+    } else if (token_accept(parser, ".version") || token_accept(parser, ".target")) {
+        do token_take(parser);
+        while (token_accept(parser, ","));
+    } else if (token_accept(parser, ".address_size")) {
+        token_expect(parser, "64");
+    } else if (token_accept(parser, ".section")) {
+        skip_past(parser, "}");
+    } else {
+        token_expect(parser, ".pragma");
+        skip_past(parser, ";");
+    }
+}
+
+static bool parse_all(Parser *parser, const char *toolkit_dir) {
+    jmp_buf on_failure;
+    parser->on_failure = &on_failure;
+    if (setjmp(on_failure)) return false;
+    if (parser->end - parser->next > MAX_PTX_BYTES) parse_fail(parser, "more than 64 MiB of text");
+    token_take(parser);
+    while (parser->token.kind != TOKEN_END) parse_directive(parser);
+    resolve_locations(parser, toolkit_dir);
+    return true;
+}
+
+static void parser_free(Parser *parser) {
+    free(parser->symbols.items);
+    free(parser->scope_parents.items);
+    free(parser->label_uses.items);
+    free(parser->table_labels.items);
+    Map *maps[] = {&parser->symbol_index,  &parser->register_rows, &parser->constant_rows,
+                   &parser->labels,        &parser->file_index,    &parser->latest_location,
+                   &parser->location_index};
+    for (size_t i = 0; i < COUNT_OF(maps); i++) map_free(maps[i]);
+    free(parser);
+}
+
+Module *module_parse(const char *text, size_t length, const char *toolkit_dir, char *error,
+                     size_t error_size) {
+    Module *module = allocate_zeroed(1, sizeof *module);
+    module->shared_slot_count = FIRST_STATIC_SLOT;
+    PUSH(module->locations)->line = 0;
+    PUSH(module->files)->path = "";
+    PUSH(module->sites)->file = "";
+    Parser *parser = allocate_zeroed(1, sizeof *parser);
+    *parser = (Parser){.module = module, .next = text, .end = text + length};
+    if (!parse_all(parser, toolkit_dir)) {
+        snprintf(error, error_size, "the simulator cannot load PTX with %s", parser->problem);
+        module_free(module);
+        module = NULL;
+    }
+    parser_free(parser);
+    return module;
+}
+
+void module_free(Module *module) {
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        free(module->functions.items[i].parameters.items);
+        free(module->functions.items[i].shared_variables.items);
+        free(module->functions.items[i].callees.items);
+    }
+    for (uint32_t i = 0; i < module->variables.count; i++) free(module->variables.items[i].initial);
+    void *arrays[] = {module->code.items,      module->constants.items,   module->functions.items,
+                      module->variables.items, module->relocations.items, module->files.items,
+                      module->locations.items, module->sites.items};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
+    arena_free(&module->arena);
+    free(module);
+}
