@@ -14,8 +14,9 @@ typedef struct {
 #ifdef __cplusplus
 extern "C" {
 #endif
-// entry.cuh defines this beside the student's code.
+// entry.cuh defines these beside the student's code.
 void reducelab_call(const ReducelabCall *call);
+extern const char reducelab_problem[];  // such as "int:sum:plain"; for the plain main only
 #ifdef __cplusplus
 }
 #endif

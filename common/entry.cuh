@@ -27,6 +27,12 @@ void reduce(const reducelab::Element *in, size_t n, reducelab::Element *out,
             reducelab::Element *scratch);
 #endif
 
+#if defined(REDUCELAB_PROBLEM)
+#define REDUCELAB_QUOTE(text) #text
+#define REDUCELAB_TEXT(macro) REDUCELAB_QUOTE(macro)
+const char reducelab_problem[] = REDUCELAB_TEXT(REDUCELAB_PROBLEM);
+#endif
+
 extern "C" void reducelab_call(const ReducelabCall *call) {
     using reducelab::Element;
     const auto *in = reinterpret_cast<const Element *>(call->in);

@@ -2,6 +2,7 @@
 #ifndef JUDGE_OPERATION_H
 #define JUDGE_OPERATION_H
 
+#include "protocol.h"
 #include "util/device.h"
 #include "util/json.h"
 
@@ -24,7 +25,7 @@ typedef struct {
     Launch launch;                    // its `parameters` are taken from `data`
     const char *symbol;               // the kernel's
     bool reads_input;                 // a copy from the input, or a launch that is given it
-    uint64_t caller;                  // the address of the host code that asked
+    HostStack stack;                  // where host code asked
 } Operation;
 
 // Allocating and synchronising are done where they are asked for, so here they do nothing.

@@ -47,6 +47,13 @@ const char *problem_objection(const InputSpec *spec);
 // How many elements `out` has.
 size_t problem_output_count(const InputSpec *spec);
 
+typedef struct {
+    size_t in, second, out, scratch;
+} BufferSizes;
+
+// In bytes. `second` is 0 where the problem has neither weights nor a second input.
+BufferSizes problem_buffer_sizes(const InputSpec *spec);
+
 static inline size_t element_size(Element element) {
     return element == ELEMENT_INT || element == ELEMENT_FLOAT ? 4 : 8;
 }

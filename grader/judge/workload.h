@@ -10,12 +10,15 @@ typedef struct {
     InputSpec spec;
     Input *input;
     ReducelabCall call;  // for session_call
-    size_t in_bytes, second_bytes, out_bytes, scratch_bytes;
+    BufferSizes bytes;
+    bool borrowed;  // the buffers are another workload's
 } Workload;
 
 // Each of these returns false once the session has ended; session_write then says why.
 // Allocates every buffer at its exact size. Call workload_close whatever it returns.
 bool workload_open(Workload *workload, Session *session, const InputSpec *spec);
+// Lends the owner's buffers to another session on the same device. The owner fills and checks.
+bool workload_share(Workload *guest, Session *session, const Workload *owner);
 // Uploads this round's input, and puts garbage in `out` and `scratch`. However long the input
 // is, only a short tile crosses the bus.
 bool workload_fill(Workload *workload, uint64_t round);

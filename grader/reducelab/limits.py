@@ -10,7 +10,7 @@ KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 class Limit:
     name: str
     value: int
-    unit: Literal["bytes", "seconds", "instructions", "entries", "levels"]
+    unit: Literal["bytes", "seconds", "instructions", "operations", "entries", "levels"]
 
     @property
     def amount(self) -> str:
@@ -34,6 +34,8 @@ COMPILE_FILE_SIZE = Limit("compiled file size", 256 * MIB, "bytes")
 COMPILE_OUTPUT = Limit("compiler output", 1 * MIB, "bytes")
 
 HOST_TIME = Limit("host time", 20, "seconds")
+CALL_TIME = Limit("host time", 2, "seconds")  # in one call of a lab's reduce
+CALL_OPERATIONS = Limit("operation", 2000, "operations")
 HOST_MEMORY = Limit("host memory", 4 * GIB, "bytes")
 OUTPUT = Limit("output", 16 * MIB, "bytes")
 DEVICE_MEMORY = Limit("simulated device memory", 1 * GIB, "bytes")

@@ -1,6 +1,7 @@
 """The compiler and linker arguments that make a submission fit the judge."""
 
 import re
+import shutil
 from pathlib import Path
 
 from reducelab.judge.job import Problem
@@ -29,18 +30,19 @@ def compile_flags(common_dir: Path, problem: Problem | None) -> list[str]:
 
 
 def link_arguments(runtime_dir: Path, compiled: Path, program: Path, *, lab: bool) -> list[str]:
-    """Arguments for g++. A lab is static, so that it starts without opening a file."""
-    runtime = str(runtime_dir / "libreducelab-runtime.a")
-    if not lab:
-        return ["-no-pie", str(compiled), runtime, "-pthread", "-ldl", "-o", str(program)]
+    """Arguments for g++. Fixed addresses let a finding name the line of a host call."""
+    # Where binutils has it, gold links these in well under half the time.
+    linker = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
     # The first definition wins, so a main() that a student left in for testing does no harm.
-    main = ["-Wl,--allow-multiple-definition", str(runtime_dir / "lab_main.o")]
-    return ["-static", *main, str(compiled), runtime, "-o", str(program)]
+    main = ["-Wl,--allow-multiple-definition", str(runtime_dir / "lab_main.o")] if lab else []
+    libraries = [str(runtime_dir / "libreducelab-runtime.a"), "-pthread", "-ldl"]
+    return ["-no-pie", *linker, *main, str(compiled), *libraries, "-o", str(program)]
 
 
 def plain_build_arguments(common_dir: Path, runtime_dir: Path, problem: Problem) -> list[str]:
     """What nvcc needs, besides the file and architecture, to make a lab an ordinary program."""
-    name = f"-DREDUCELAB_OPERATION={problem.operation}"
+    element = problem.element.replace(" ", "-")
+    name = f"-DREDUCELAB_PROBLEM={element}:{problem.operation}:{problem.shape}"
     library = str(runtime_dir / "libreducelab-plain.a")
     return ["-lineinfo", *_entry_flags(common_dir, problem), name, library]
 

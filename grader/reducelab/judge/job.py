@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
+from reducelab.errors import GraderError
+
 Element = Literal["int", "long long", "float", "double"]
 Reduction = Literal["sum", "min", "max", "dot"]
 Shape = Literal["plain", "weighted", "rows"]
@@ -14,7 +16,7 @@ DeviceKind = Literal["sim", "gpu"]
 SCHEDULES: tuple[Schedule, ...] = get_args(Schedule)
 
 
-class JudgeError(Exception):
+class JudgeError(GraderError):
     """The judge itself failed, so nothing is known about the submission."""
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 from pathlib import Path
 
+from reducelab import limits
 from reducelab.judge.findings import merge_findings, read_findings
 from reducelab.judge.job import Case, DeviceKind, Judge, JudgeError, Problem, Schedule
 from reducelab.judge.parsing import Json, parse_case, parse_launch
@@ -56,6 +57,17 @@ def _simulator_arguments(seed: int, schedule: Schedule, multiprocessors: int) ->
         f"--seed={seed % 2**64}",
         f"--schedule={schedule}",
         f"--multiprocessors={multiprocessors}",
+    ]
+
+
+def _limit_arguments(host_time: limits.Limit) -> list[str]:
+    return [
+        f"--host-time={host_time.value}",
+        f"--host-memory={limits.HOST_MEMORY.value}",
+        f"--output={limits.OUTPUT.value}",
+        f"--operations={limits.CALL_OPERATIONS.value}",
+        f"--device-memory={limits.DEVICE_MEMORY.value}",
+        f"--instructions={limits.INSTRUCTIONS.value}",
     ]
 
 
@@ -109,6 +121,7 @@ def judge_lab(
     `progress` is told how many cases are done, and of how many, whenever a process ends.
     """
     common = ["lab", f"--device={device}", *problem_arguments(problem)]
+    common += _limit_arguments(limits.CALL_TIME)
     results: dict[int, CaseResult] = {}
     findings: list[Finding] = []
     reports: list[Json] = []
@@ -152,6 +165,7 @@ def run_program(
 ) -> RunReport:
     """Simulates a whole program. With no `stdin` it reads ours; with `echo` it prints as it runs."""
     options = _simulator_arguments(seed, schedule, multiprocessors)
+    options += _limit_arguments(limits.HOST_TIME)
     options += ["--by-line"] if by_line else []
     options += ["--echo"] if echo else []
     options += [] if trace_block is None else [f"--trace={trace_block}"]

@@ -1,0 +1,11 @@
+// A lab's main under the judge: it calls `reduce` whenever it is asked, until it is killed.
+#include "call.h"
+#include "runtime/channel.h"
+
+int main(void) {
+    for (;;) {
+        ReducelabCall call;
+        reducelab_ask(&(Question){REQUEST_NEXT_CALL, .answer = &call, .answer_room = sizeof call});
+        reducelab_call(&call);
+    }
+}

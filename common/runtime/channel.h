@@ -1,0 +1,25 @@
+// The stand-in's line to the judge. Its names have a prefix, since they share a program with
+// whatever a student calls their own functions.
+#ifndef RUNTIME_CHANNEL_H
+#define RUNTIME_CHANNEL_H
+
+#include <stddef.h>
+
+#include "protocol.h"
+
+typedef struct {
+    RequestKind kind;
+    uint64_t values[PROTOCOL_VALUES];
+    const void *payload;
+    size_t payload_bytes;
+    void *answer;  // receives the reply's payload
+    size_t answer_room;
+    const HostStack *stack;  // where the program asked, if that is not here
+} Question;
+
+Reply reducelab_ask(const Question *question);
+void reducelab_capture_stack(HostStack *stack);
+// Tells the judge that it cannot judge this program. `what` is a call's name, or a feature.
+_Noreturn void reducelab_unsupported(const char *what);
+
+#endif

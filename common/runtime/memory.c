@@ -1,0 +1,119 @@
+// Allocating and freeing. Where a call's last arguments (a stream, flags) change nothing here,
+// its definition leaves them out, which C's calling convention allows.
+#include <sys/mman.h>
+
+#include "runtime/runtime.h"
+
+enum { PITCH_ALIGNMENT = 512 };
+
+// The part of cudaPointerAttributes that CUDA 12 and 13 share.
+typedef struct {
+    Place type;
+    int device;
+    const void *device_pointer, *host_pointer;
+} PointerAttributes;
+
+static Place locate(const void *pointer) {
+    return ASK(REQUEST_LOCATE, (uint64_t)pointer).values[0];
+}
+
+Error cudaMalloc(void **pointer, size_t size) {
+    if (!pointer) return reducelab_note(ERROR_INVALID_VALUE);
+    Reply reply = ASK(REQUEST_ALLOCATE, size);
+    *pointer = (void *)reply.values[0];
+    return reducelab_note(reply.status);
+}
+
+Error cudaMallocAsync(void **pointer, size_t size) {
+    return cudaMalloc(pointer, size);
+}
+
+Error cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
+    size_t size = 0;
+    *pitch = (width + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT;
+    if (*pitch < width || __builtin_mul_overflow(*pitch, height, &size))
+        return reducelab_note(ERROR_OUT_OF_MEMORY);
+    return cudaMalloc(pointer, size);
+}
+
+// Managed and pinned memory is part of a file that the judge maps too.
+static Error share(void **pointer, size_t size, Place place) {
+    if (!pointer) return reducelab_note(ERROR_INVALID_VALUE);
+    Reply reply = ASK(REQUEST_SHARE, size, place);
+    uint64_t address = reply.values[0];
+    *pointer = NULL;
+    if (!address) return reducelab_note(reply.status);
+    void *mapped = mmap((void *)address, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+                        PROTOCOL_SHARED_FD, (off_t)(address - PROTOCOL_SHARED_BASE));
+    if (mapped == MAP_FAILED) {
+        ASK(REQUEST_FREE, address);
+        return reducelab_note(ERROR_OUT_OF_MEMORY);
+    }
+    *pointer = mapped;
+    return SUCCESS;
+}
+
+Error cudaMallocManaged(void **pointer, size_t size) {
+    return share(pointer, size, PLACE_MANAGED);
+}
+
+Error cudaMallocHost(void **pointer, size_t size) {
+    return share(pointer, size, PLACE_PINNED);
+}
+
+Error cudaHostAlloc(void **pointer, size_t size) {
+    return cudaMallocHost(pointer, size);
+}
+
+static Error release(void *pointer, bool pinned) {
+    if (!pointer) return SUCCESS;
+    Place place = locate(pointer);
+    if (pinned != (place == PLACE_PINNED)) return reducelab_note(ERROR_INVALID_VALUE);
+    Reply reply = ASK(REQUEST_FREE, (uint64_t)pointer);
+    if (reply.status == SUCCESS && place != PLACE_DEVICE) munmap(pointer, reply.values[0]);
+    return reducelab_note(reply.status);
+}
+
+Error cudaFree(void *pointer) {
+    return release(pointer, false);
+}
+
+Error cudaFreeAsync(void *pointer) {
+    return cudaFree(pointer);
+}
+
+Error cudaFreeHost(void *pointer) {
+    return release(pointer, true);
+}
+
+Error cudaHostGetDevicePointer(void **device_pointer, void *host_pointer) {
+    if (locate(host_pointer) == PLACE_HOST)
+        reducelab_unsupported("cudaHostGetDevicePointer on memory that cudaHostAlloc did not give");
+    *device_pointer = host_pointer;
+    return SUCCESS;
+}
+
+Error cudaPointerGetAttributes(PointerAttributes *attributes, const void *pointer) {
+    enum { NO_DEVICE = -2 };
+    Place place = locate(pointer);
+    *attributes = (PointerAttributes){place, place == PLACE_HOST ? NO_DEVICE : 0,
+                                      place == PLACE_HOST ? NULL : pointer,
+                                      place == PLACE_DEVICE ? NULL : pointer};
+    return SUCCESS;
+}
+
+Error cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
+    Reply reply = ASK(REQUEST_MEMORY_INFO, 0);
+    if (free_bytes) *free_bytes = reply.values[0];
+    if (total_bytes) *total_bytes = reply.values[1];
+    return reducelab_note(reply.status);
+}
+
+// These only make copies or page faults faster.
+ALWAYS_SUCCEEDS(cudaHostRegister)
+ALWAYS_SUCCEEDS(cudaHostUnregister)
+ALWAYS_SUCCEEDS(cudaMemAdvise)
+ALWAYS_SUCCEEDS(cudaMemAdvise_v2)
+ALWAYS_SUCCEEDS(cudaMemPrefetchAsync)
+ALWAYS_SUCCEEDS(cudaMemPrefetchAsync_v2)
+ALWAYS_SUCCEEDS(cudaStreamAttachMemAsync)

@@ -1,0 +1,64 @@
+// What the stand-in's files share. The types and numbers are those of CUDA's binary interface.
+#ifndef RUNTIME_RUNTIME_H
+#define RUNTIME_RUNTIME_H
+
+#include <stdbool.h>
+
+#include "runtime/channel.h"
+
+typedef int Error;
+typedef void *Stream;
+typedef struct {
+    uint32_t x, y, z;
+} Dim3;
+
+enum {
+    SUCCESS = 0,
+    ERROR_INVALID_VALUE = 1,
+    ERROR_OUT_OF_MEMORY = 2,
+    ERROR_INVALID_PITCH = 12,
+    ERROR_INVALID_SYMBOL = 13,
+    ERROR_INVALID_DIRECTION = 21,
+    ERROR_MISSING_CONFIGURATION = 52,
+    ERROR_INVALID_FUNCTION = 98,
+    ERROR_INVALID_DEVICE = 101,
+    ERROR_UNSUPPORTED_LIMIT = 215,
+    ERROR_INVALID_HANDLE = 400,
+};
+
+typedef enum {
+    COPY_HOST_TO_HOST,
+    COPY_HOST_TO_DEVICE,
+    COPY_DEVICE_TO_HOST,
+    COPY_DEVICE_TO_DEVICE,
+    COPY_DEFAULT,
+} CopyKind;
+
+enum { ATTRIBUTE_SHARED_PER_BLOCK = 8, ATTRIBUTE_MAJOR = 75, ATTRIBUTE_MINOR = 76 };
+
+// Asks with values alone.
+#define ASK(kind, ...) reducelab_ask(&(Question){kind, .values = {__VA_ARGS__}})
+
+// Defines a call that has nothing to do on this device, whatever its arguments.
+#define ALWAYS_SUCCEEDS(name) \
+    Error name(void) {        \
+        return SUCCESS;       \
+    }
+
+// Keeps a failure for cudaGetLastError, and returns it.
+Error reducelab_note(Error error);
+// A device attribute, or 0 if the device has no such thing.
+int reducelab_attribute(int attribute);
+
+Error reducelab_upload(uint64_t to, const void *from, size_t size);
+// A quiet download is the stand-in's own, so it does not count as waiting for the device.
+Error reducelab_download(void *to, uint64_t from, size_t size, bool quiet);
+
+// Each __managed__ variable has a host copy, which these keep level around a device operation.
+void reducelab_push_managed(void);
+void reducelab_pull_managed(void);
+
+Error cudaMemcpy(void *to, const void *from, size_t size, CopyKind kind);
+Error cudaDeviceSynchronize(void);
+
+#endif

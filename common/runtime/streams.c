@@ -1,0 +1,134 @@
+// Streams and events. All work runs in the order it was issued, which every stream allows.
+#include <stdlib.h>
+#include <time.h>
+
+#include "runtime/runtime.h"
+
+enum { EVENT_DISABLE_TIMING = 2 };
+
+typedef struct {
+    unsigned flags;
+    int priority;
+} StreamSettings;
+
+typedef struct {
+    unsigned flags;
+    bool recorded;
+    struct timespec time;
+} Event;
+
+// The null, legacy and per-thread streams are the handles 0, 1 and 2.
+static bool is_built_in(const StreamSettings *stream) {
+    return (uintptr_t)stream <= 2;
+}
+
+Error cudaDeviceSynchronize(void) {
+    return reducelab_note(ASK(REQUEST_SYNCHRONIZE, 0).status);
+}
+
+// Waiting for any part of the work is waiting for all of it.
+#define WAITS_FOR_THE_DEVICE(name)      \
+    Error name(void) {                  \
+        return cudaDeviceSynchronize(); \
+    }
+WAITS_FOR_THE_DEVICE(cudaThreadSynchronize)
+WAITS_FOR_THE_DEVICE(cudaThreadExit)
+WAITS_FOR_THE_DEVICE(cudaDeviceReset)
+WAITS_FOR_THE_DEVICE(cudaStreamSynchronize)
+WAITS_FOR_THE_DEVICE(cudaStreamQuery)
+WAITS_FOR_THE_DEVICE(cudaEventSynchronize)
+WAITS_FOR_THE_DEVICE(cudaEventQuery)
+ALWAYS_SUCCEEDS(cudaStreamWaitEvent)
+
+Error cudaStreamCreateWithPriority(StreamSettings **stream, unsigned flags, int priority) {
+    *stream = malloc(sizeof **stream);
+    if (!*stream) return reducelab_note(ERROR_OUT_OF_MEMORY);
+    **stream = (StreamSettings){flags, priority};
+    return SUCCESS;
+}
+
+Error cudaStreamCreateWithFlags(StreamSettings **stream, unsigned flags) {
+    return cudaStreamCreateWithPriority(stream, flags, 0);
+}
+
+Error cudaStreamCreate(StreamSettings **stream) {
+    return cudaStreamCreateWithFlags(stream, 0);
+}
+
+Error cudaStreamDestroy(StreamSettings *stream) {
+    if (is_built_in(stream)) return reducelab_note(ERROR_INVALID_HANDLE);
+    free(stream);
+    return SUCCESS;
+}
+
+Error cudaStreamGetFlags(const StreamSettings *stream, unsigned *flags) {
+    *flags = is_built_in(stream) ? 0 : stream->flags;
+    return SUCCESS;
+}
+
+Error cudaStreamGetPriority(const StreamSettings *stream, int *priority) {
+    *priority = is_built_in(stream) ? 0 : stream->priority;
+    return SUCCESS;
+}
+
+Error cudaStreamIsCapturing(Stream stream, int *status) {
+    (void)stream;
+    *status = 0;
+    return SUCCESS;
+}
+
+Error cudaLaunchHostFunc(Stream stream, void (*function)(void *), void *data) {
+    (void)stream;
+    Error error = cudaDeviceSynchronize();
+    if (!error) function(data);
+    return error;
+}
+
+Error cudaStreamAddCallback(Stream stream, void (*callback)(Stream, Error, void *), void *data) {
+    callback(stream, cudaDeviceSynchronize(), data);
+    return SUCCESS;
+}
+
+Error cudaEventCreateWithFlags(Event **event, unsigned flags) {
+    *event = malloc(sizeof **event);
+    if (!*event) return reducelab_note(ERROR_OUT_OF_MEMORY);
+    **event = (Event){.flags = flags};
+    return SUCCESS;
+}
+
+Error cudaEventCreate(Event **event) {
+    return cudaEventCreateWithFlags(event, 0);
+}
+
+Error cudaEventDestroy(Event *event) {
+    if (!event) return reducelab_note(ERROR_INVALID_HANDLE);
+    free(event);
+    return SUCCESS;
+}
+
+Error cudaEventRecord(Event *event) {
+    if (!event) return reducelab_note(ERROR_INVALID_HANDLE);
+    event->recorded = true;
+    clock_gettime(CLOCK_MONOTONIC, &event->time);
+    return SUCCESS;
+}
+
+Error cudaEventRecordWithFlags(Event *event) {
+    return cudaEventRecord(event);
+}
+
+static bool is_timed(const Event *event) {
+    return event && event->recorded && !(event->flags & EVENT_DISABLE_TIMING);
+}
+
+// This is how long the simulation took, which says nothing about a GPU.
+Error cudaEventElapsedTime(float *milliseconds, const Event *start, const Event *end) {
+    if (!is_timed(start) || !is_timed(end)) return reducelab_note(ERROR_INVALID_HANDLE);
+    *milliseconds = (float)(end->time.tv_sec - start->time.tv_sec) * 1e3F +
+                    (float)(end->time.tv_nsec - start->time.tv_nsec) / 1e6F;
+    return SUCCESS;
+}
+
+Error cudaEventElapsedTime_v2(float *milliseconds, const Event *start, const Event *end) {
+    return cudaEventElapsedTime(milliseconds, start, end);
+}

@@ -1,0 +1,119 @@
+#include "judge/answer.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "call.h"
+
+// Where rounding is the subject, this share of the sum of magnitudes may be lost.
+static const double ROUNDING_BOUND = 1.0 / (1 << 16);
+
+static int64_t factor_at(const Input *input, size_t place) {
+    return input->spec.problem.reduction == REDUCE_DOT ? input->second[place] : 1;
+}
+
+static int64_t copies_of(const Input *input, size_t place) {
+    return (int64_t)(input->spec.n / INPUT_TILE + (place < input->spec.n % INPUT_TILE));
+}
+
+static int64_t sum_units(const Input *input) {
+    int64_t sum = 0;
+    for (size_t i = 0; i < input->tile_length; i++)
+        sum += input->tile[i] * factor_at(input, i) * copies_of(input, i);
+    for (size_t i = 0; i < input->spike_count; i++) {
+        size_t place = input->spikes[i].index % INPUT_TILE;
+        sum += (input->spikes[i].units - input->tile[place]) * factor_at(input, place);
+    }
+    return sum;
+}
+
+static double tolerance(const Input *input) {
+    if (input->spec.pattern != PATTERN_ROUNDING) return 0;
+    int64_t magnitudes = 0;
+    for (size_t i = 0; i < input->tile_length; i++)
+        magnitudes += llabs(input->tile[i]) * copies_of(input, i);
+    return (double)magnitudes * input->unit * ROUNDING_BOUND;
+}
+
+static int64_t row_units(const Input *input, size_t row) {
+    int64_t sum = 0;
+    size_t start = row * REDUCELAB_TILE_COLUMNS;
+    for (size_t i = start; i < start + REDUCELAB_TILE_COLUMNS && i < input->spec.n; i++)
+        sum += input->tile[i % INPUT_TILE];
+    return sum;
+}
+
+// The least or greatest of no numbers. For a real type, programs use either of two.
+static long double identity(const Problem *problem, long double actual) {
+    bool is_min = problem->reduction == REDUCE_MIN;
+    if (problem->element == ELEMENT_INT) return is_min ? INT32_MAX : INT32_MIN;
+    if (problem->element == ELEMENT_LONG_LONG) return is_min ? INT64_MAX : INT64_MIN;
+    long double sign = is_min ? 1 : -1;
+    long double finite = sign * (problem->element == ELEMENT_FLOAT ? FLT_MAX : DBL_MAX);
+    return actual == finite ? finite : sign * INFINITY;
+}
+
+static long double expected_at(const Input *input, int64_t sum, size_t index, long double actual) {
+    const Problem *problem = &input->spec.problem;
+    int64_t units = sum;
+    if (problem->shape == SHAPE_WEIGHTED) units *= input->second[index];
+    if (problem->shape == SHAPE_ROWS) units = row_units(input, index);
+    if (problem->reduction == REDUCE_MIN || problem->reduction == REDUCE_MAX) {
+        if (input->spec.n == 0) return identity(problem, actual);
+        units = input->spikes[0].units;  // the one spike is the extreme
+    }
+    return (long double)units * input->unit;
+}
+
+static long double decode(Element element, const void *out, size_t index) {
+    switch (element) {
+        case ELEMENT_INT: return ((const int32_t *)out)[index];
+        case ELEMENT_LONG_LONG: return ((const int64_t *)out)[index];
+        case ELEMENT_FLOAT: return ((const float *)out)[index];
+        default: return ((const double *)out)[index];
+    }
+}
+
+Verdict answer_check(const Input *input, const void *out) {
+    const Problem *problem = &input->spec.problem;
+    bool adds = problem->reduction == REDUCE_SUM || problem->reduction == REDUCE_DOT;
+    int64_t sum = adds ? sum_units(input) : 0;
+    size_t size = element_size(problem->element);
+    Verdict verdict = {.tolerance = tolerance(input)};
+    for (size_t i = 0; i < problem_output_count(&input->spec); i++) {
+        long double actual = decode(problem->element, out, i);
+        long double expected = expected_at(input, sum, i, actual);
+        // Written so that NaN, which compares false with everything, is wrong.
+        bool right = actual == expected || fabsl(actual - expected) <= verdict.tolerance;
+        if (i == 0 || (!right && verdict.wrong_count == 0)) {
+            verdict.index = i;
+            verdict.expected = expected;
+            verdict.actual = actual;
+            memcpy(&verdict.bits, (const char *)out + i * size, size);
+        }
+        verdict.wrong_count += !right;
+    }
+    verdict.correct = verdict.wrong_count == 0;
+    return verdict;
+}
+
+static void write_number(Json *json, const char *key, long double value) {
+    char text[48];
+    snprintf(text, sizeof text, "%.21Lg", value);
+    json_string(json, key, text);
+}
+
+void verdict_write(const Verdict *verdict, Element element, Json *json, const char *key) {
+    json_open(json, key, '{');
+    json_bool(json, "correct", verdict->correct);
+    json_bool(json, "real", element_is_real(element));
+    write_number(json, "expected", verdict->expected);
+    write_number(json, "actual", verdict->actual);
+    json_uint(json, "bits", verdict->bits);
+    json_double(json, "tolerance", verdict->tolerance);
+    json_uint(json, "index", verdict->index);
+    json_uint(json, "wrong_count", verdict->wrong_count);
+    json_close(json, '}');
+}

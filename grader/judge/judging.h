@@ -1,0 +1,33 @@
+// The two things a judge can do with a session: judge a lab's cases, or run a whole program.
+#ifndef JUDGE_JUDGING_H
+#define JUDGE_JUDGING_H
+
+#include "judge/job.h"
+
+// The context of a session's observers, which write each operation as it happens.
+typedef struct {
+    const Job *job;
+    Session *session;
+    Device *device;
+    Json *json;
+    bool recording;  // an array is open for them
+    size_t n;        // of the current case
+    Detail detail;
+    uint64_t launch_count;
+} Judging;
+
+// `*_observe` sets the observers, before the session is made. `*_judge` then starts the session,
+// and adds "cases" or "launches" to the open report.
+void lab_observe(SessionOptions *options);
+void lab_judge(Judging *judging);
+void program_observe(SessionOptions *options);
+void program_judge(Judging *judging);
+
+// Turns tracing on for the next launch if it is wanted. Traces are large, so only a few get one.
+static inline void judging_prepare_trace(const Judging *judging) {
+    enum { MAX_TRACED_LAUNCHES = 16 };
+    bool traced = judging->launch_count < MAX_TRACED_LAUNCHES;
+    sim_trace_block(judging->device, traced ? judging->detail.trace_block : -1);
+}
+
+#endif

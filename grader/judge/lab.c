@@ -1,0 +1,103 @@
+// Judges a lab: calls `reduce` on each case, and records what it did and whether it was right.
+#include "judge/judging.h"
+#include "judge/workload.h"
+
+// A launch's instruction budget, so that an endless kernel is stopped soon. The base leaves time
+// to recognise a deadlock first; the rest lets one thread add everything, or a fixed grid idle.
+enum { STEPS_BASE = 30000000, STEPS_PER_ELEMENT = 100, STEPS_PER_WARP = 200, MOST_WARPS = 1 << 21 };
+
+static uint64_t step_budget(const Judging *judging, const Launch *launch) {
+    double threads = 1;
+    for (int axis = 0; axis < 3; axis++)
+        threads *= (double)launch->grid[axis] * launch->block[axis];
+    uint64_t warps = threads / 32 < MOST_WARPS ? (uint64_t)(threads / 32) : MOST_WARPS;
+    uint64_t budget = STEPS_BASE + STEPS_PER_ELEMENT * judging->n + STEPS_PER_WARP * warps;
+    uint64_t limit = judging->job->sim.step_limit;
+    return limit && limit < budget ? limit : budget;
+}
+
+static bool is_simulated_launch(const Judging *judging, const Operation *operation) {
+    const SessionOptions *options = &judging->job->session;
+    return operation->kind == OPERATION_LAUNCH && options->simulated && !options->dry;
+}
+
+static void before(void *context, const Operation *operation) {
+    const Judging *judging = context;
+    if (!is_simulated_launch(judging, operation)) return;
+    sim_set_step_limit(judging->device, step_budget(judging, &operation->launch));
+    judging_prepare_trace(judging);
+}
+
+static void after(void *context, const Operation *operation, DeviceStatus status) {
+    Judging *judging = context;
+    if (!judging->recording) return;
+    json_open(judging->json, NULL, '{');
+    operation_write(operation, status, judging->json);
+    if (!status && is_simulated_launch(judging, operation)) {
+        sim_write_launch(judging->device, judging->json, "simulated", judging->detail.by_line);
+        judging->launch_count++;
+    }
+    json_close(judging->json, '}');
+}
+
+void lab_observe(SessionOptions *options) {
+    options->before = before;
+    options->after = after;
+}
+
+// Returns false if the answer was wrong.
+static bool judge_call(Judging *judging, Workload *workload) {
+    Json *json = judging->json;
+    json_open(json, NULL, '{');
+    json_open(json, "operations", '[');
+    judging->recording = true;
+    judging->launch_count = 0;
+    session_call(judging->session, &workload->call, CALL_EXECUTE);
+    judging->recording = false;
+    json_close(json, ']');
+
+    Verdict verdict = {.correct = true};
+    if (!judging->job->session.dry && workload_check(workload, &verdict)) {
+        verdict_write(&verdict, workload->spec.problem.element, json, "answer");
+        workload_check_input(workload);
+    }
+    json_close(json, '}');
+    return verdict.correct;
+}
+
+static void judge_case(Judging *judging, const LabCase *lab_case) {
+    char label[32];
+    snprintf(label, sizeof label, "n=%zu", lab_case->spec.n);
+    session_set_case(judging->session, label);
+    judging->n = lab_case->spec.n;
+    judging->detail = lab_case->detail;
+
+    Workload workload;
+    workload_open(&workload, judging->session, &lab_case->spec);
+    json_open(judging->json, NULL, '{');
+    json_open(judging->json, "calls", '[');
+    bool correct = true;
+    for (uint64_t call = 0; call < lab_case->calls; call++) {
+        if (!workload_fill(&workload, lab_case->same_input ? 0 : call)) break;
+        correct &= judge_call(judging, &workload);
+        judging->detail = (Detail){.trace_block = -1};
+    }
+    json_close(judging->json, ']');
+    SessionState state = session_state(judging->session);
+    const char *status = correct ? "pass" : "wrong";
+    json_string(judging->json, "status",
+                state == SESSION_LIVE ? status : session_state_name(state));
+    json_close(judging->json, '}');
+    workload_close(&workload);
+}
+
+// A program that dies while starting is charged to the first case, so there is always a result.
+void lab_judge(Judging *judging) {
+    session_start(judging->session, judging->device);
+    json_open(judging->json, "cases", '[');
+    for (size_t i = 0; i < judging->job->case_count; i++) {
+        judge_case(judging, &judging->job->cases[i]);
+        if (session_state(judging->session) != SESSION_LIVE) break;
+    }
+    json_close(judging->json, ']');
+}

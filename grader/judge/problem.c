@@ -1,0 +1,61 @@
+#include "judge/problem.h"
+
+#include "call.h"
+#include "judge/names.h"
+
+bool problem_parse_element(const char *name, Element *element) {
+    int index = name_index("int long-long float double", name);
+    *element = index;
+    return index >= 0;
+}
+
+bool problem_parse_reduction(const char *name, Reduction *reduction) {
+    int index = name_index("sum min max dot", name);
+    *reduction = index;
+    return index >= 0;
+}
+
+bool problem_parse_shape(const char *name, Shape *shape) {
+    int index = name_index("plain weighted rows", name);
+    *shape = index;
+    return index >= 0;
+}
+
+bool problem_parse_pattern(const char *name, Pattern *pattern) {
+    int index = name_index("mixed positive negative small rounding", name);
+    *pattern = index;
+    return index >= 0;
+}
+
+const char *problem_objection(const InputSpec *spec) {
+    const Problem *problem = &spec->problem;
+    bool is_sum = problem->reduction == REDUCE_SUM;
+    if (spec->n > PROBLEM_MAX_N) return "n is at most 2^30";
+    if (problem->shape != SHAPE_PLAIN && !is_sum) return "the weighted and rows shapes are sums";
+    if (problem->shape == SHAPE_ROWS && problem->element != ELEMENT_FLOAT)
+        return "the rows shape is for floats";
+    if (problem->shape == SHAPE_WEIGHTED && spec->weights > PROBLEM_MAX_WEIGHTS)
+        return "there are at most 4096 weights";
+    if (spec->pattern == PATTERN_ROUNDING &&
+        !(is_sum && problem->shape == SHAPE_PLAIN && element_is_real(problem->element)))
+        return "the rounding pattern is for a plain sum of floats or doubles";
+    return NULL;
+}
+
+size_t problem_output_count(const InputSpec *spec) {
+    enum { TILE = REDUCELAB_TILE_ROWS * REDUCELAB_TILE_COLUMNS };
+    switch (spec->problem.shape) {
+        case SHAPE_WEIGHTED: return spec->weights;
+        case SHAPE_ROWS: return (spec->n + TILE - 1) / TILE * REDUCELAB_TILE_ROWS;
+        default: return 1;
+    }
+}
+
+BufferSizes problem_buffer_sizes(const InputSpec *spec) {
+    size_t size = element_size(spec->problem.element);
+    size_t second = spec->problem.reduction == REDUCE_DOT   ? spec->n
+                    : spec->problem.shape == SHAPE_WEIGHTED ? spec->weights
+                                                            : 0;
+    return (BufferSizes){spec->n * size, second * size, problem_output_count(spec) * size,
+                         (spec->n + REDUCELAB_SPARE_SCRATCH) * size};
+}

@@ -1,0 +1,28 @@
+// Runs a whole program on the simulator, and records its launches.
+#include "judge/judging.h"
+
+enum { MAX_LISTED_LAUNCHES = 10000 };
+
+static void before(void *context, const Operation *operation) {
+    if (operation->kind == OPERATION_LAUNCH) judging_prepare_trace(context);
+}
+
+static void after(void *context, const Operation *operation, DeviceStatus status) {
+    Judging *judging = context;
+    if (operation->kind != OPERATION_LAUNCH || status) return;
+    if (++judging->launch_count <= MAX_LISTED_LAUNCHES)
+        sim_write_launch(judging->device, judging->json, NULL, judging->detail.by_line);
+}
+
+void program_observe(SessionOptions *options) {
+    options->before = before;
+    options->after = after;
+}
+
+void program_judge(Judging *judging) {
+    judging->detail = judging->job->detail;
+    json_open(judging->json, "launches", '[');
+    session_start(judging->session, judging->device);
+    json_close(judging->json, ']');
+    json_bool(judging->json, "launches_truncated", judging->launch_count > MAX_LISTED_LAUNCHES);
+}

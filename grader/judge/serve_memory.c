@@ -1,0 +1,113 @@
+// Requests that allocate and free.
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "judge/state.h"
+
+// Where a dry session pretends that its memory is. Nothing is ever done with these addresses.
+static const uint64_t PRETEND_BASE = 1ULL << 46, LARGEST_ALLOCATION = 1ULL << 40;
+enum { SHARED_ALIGNMENT = 1 << 16, PRETEND_ALIGNMENT = 512 };
+
+// Fills in the address of an entry for ordinary device memory, and records it.
+DeviceStatus memory_reserve(Session *session, LedgerEntry *entry) {
+    if (entry->size > LARGEST_ALLOCATION || session->ledger.count >= SESSION_MAX_ALLOCATIONS)
+        return DEVICE_OUT_OF_MEMORY;
+    DeviceStatus status = DEVICE_OK;
+    if (session->options.dry) {
+        entry->address = PRETEND_BASE + session->pretend_used;
+        session->pretend_used += (entry->size / PRETEND_ALIGNMENT + 1) * PRETEND_ALIGNMENT;
+    } else {
+        // An empty array still needs an address. One byte is too small for any element.
+        status =
+            session->device->allocate(session->device, entry->size ? entry->size : 1,
+                                      &(AllocationOptions){.name = entry->name}, &entry->address);
+    }
+    entry->place = PLACE_DEVICE;
+    if (!status) ledger_add(&session->ledger, entry);
+    return status;
+}
+
+DeviceStatus serve_allocate(Session *session, Exchange *exchange) {
+    LedgerEntry entry = {.size = exchange->request.values[0], .holder = HOLDER_SUBMISSION};
+    DeviceStatus status = session->fault;
+    if (!status && entry.size > 0) status = memory_reserve(session, &entry);
+    exchange->reply.values[0] = status ? 0 : entry.address;
+    Operation allocation = {OPERATION_ALLOCATE, .size = entry.size,
+                            .stack = exchange->request.stack};
+    return submit_operation(session, &allocation, status);
+}
+
+// The file only grows, and addresses are never reused. Freed pages are handed back.
+static DeviceStatus map_shared(Session *session, LedgerEntry *entry) {
+    if (entry->size > session->options.limits.host_memory ||
+        session->ledger.count >= SESSION_MAX_ALLOCATIONS)
+        return DEVICE_OUT_OF_MEMORY;
+    uint64_t offset = session->shared_used;
+    uint64_t end = offset + (entry->size / SHARED_ALIGNMENT + 2) * SHARED_ALIGNMENT;
+    if (ftruncate(session->shared_file, (off_t)end) != 0) return DEVICE_OUT_OF_MEMORY;
+    entry->mapping = mmap(NULL, entry->size, PROT_READ | PROT_WRITE, MAP_SHARED,
+                          session->shared_file, (off_t)offset);
+    session->shared_used = end;
+    if (entry->mapping == MAP_FAILED) return DEVICE_OUT_OF_MEMORY;
+    AllocationOptions options = {NULL, entry->mapping, PROTOCOL_SHARED_BASE + offset};
+    DeviceStatus status =
+        session->device->allocate(session->device, entry->size, &options, &entry->address);
+    if (status)
+        munmap(entry->mapping, entry->size);
+    else
+        ledger_add(&session->ledger, entry);
+    return status;
+}
+
+static void unmap_shared(Session *session, const LedgerEntry *entry) {
+    munmap(entry->mapping, entry->size);
+    fallocate(session->shared_file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+              (off_t)(entry->address - PROTOCOL_SHARED_BASE), (off_t)entry->size);
+}
+
+DeviceStatus serve_share(Session *session, Exchange *exchange) {
+    const Request *request = &exchange->request;
+    bool pinned = request->values[1] == PLACE_PINNED;
+    if (!session->options.whole_program) {
+        ending_blame(session, SESSION_FORBIDDEN, &request->stack,
+                     "The host could read results through it. Use scratch or cudaMalloc.",
+                     "a lab may not use %s memory", pinned ? "pinned" : "managed");
+        return DEVICE_INVALID_VALUE;
+    }
+    if (session->fault || request->values[0] == 0) return session->fault;
+    LedgerEntry entry = {.size = request->values[0],
+                         .holder = HOLDER_SUBMISSION,
+                         .place = pinned ? PLACE_PINNED : PLACE_MANAGED};
+    DeviceStatus status = map_shared(session, &entry);
+    exchange->reply.values[0] = status ? 0 : entry.address;
+    return status;
+}
+
+DeviceStatus serve_free(Session *session, Exchange *exchange) {
+    Operation release = {OPERATION_FREE, .to = exchange->request.values[0],
+                         .stack = exchange->request.stack};
+    LedgerEntry *found = ledger_starting_at(&session->ledger, release.to);
+    if (found && found->name)
+        ending_blame(session, SESSION_FORBIDDEN, &release.stack, "It belongs to the caller.",
+                     "reduce frees %s", found->name);
+    if (!found || found->holder != HOLDER_SUBMISSION)
+        return submit_operation(session, &release, DEVICE_INVALID_VALUE);
+
+    LedgerEntry entry = *found;
+    exchange->reply.values[0] = release.size = entry.size;
+    wire_release_device_output(session);
+    DeviceStatus status = submit_operation(session, &release, DEVICE_OK);
+    if (status) return status;
+    ledger_remove(&session->ledger, found);
+    if (entry.mapping) unmap_shared(session, &entry);
+    return DEVICE_OK;
+}
+
+DeviceStatus serve_locate(Session *session, Exchange *exchange) {
+    for (int i = 0; i < 2; i++) {
+        const LedgerEntry *entry = ledger_find(&session->ledger, exchange->request.values[i], 0);
+        exchange->reply.values[i] = entry ? entry->place : PLACE_HOST;
+    }
+    return DEVICE_OK;
+}

@@ -1,0 +1,103 @@
+// A session's insides, shared by the files that serve it.
+#ifndef JUDGE_STATE_H
+#define JUDGE_STATE_H
+
+#include "judge/blame.h"
+#include "judge/capture.h"
+#include "judge/child.h"
+#include "judge/ledger.h"
+#include "judge/session.h"
+
+enum { SESSION_MAX_MODULES = 16, SESSION_MAX_KERNELS = 4096, SESSION_MAX_ALLOCATIONS = 1 << 16 };
+
+typedef struct {
+    int id;
+    void *image;
+} LoadedModule;
+
+typedef struct {
+    int id;
+    uint32_t parameter_bytes;
+    char *symbol;
+} FoundKernel;
+
+// Time since the current call began.
+typedef struct {
+    double processor_at_start, wall_at_start;
+    double waited;  // how long the judge has spent waiting for the submission
+} HostClock;
+
+struct Session {
+    SessionOptions options;
+    SessionState state;
+    Device *device;
+    DeviceStatus fault;  // a whole program lives on after one, and is told of it at every turn
+    Child child;
+    HostClock clock;
+    Capture printed[CHILD_STREAMS];
+    Capture device_printed;  // held back until the host waits, as on hardware
+    BlameList blame;
+
+    Ledger ledger;
+    int shared_file;
+    uint64_t shared_used, pretend_used;
+    LoadedModule modules[SESSION_MAX_MODULES];
+    size_t module_count;
+    FoundKernel *kernels;
+    size_t kernel_count;
+
+    CallMode mode;
+    uint64_t operation_count;
+    Operation *buffered;
+    size_t buffered_count;
+};
+
+// One request, and the reply that its handler fills in.
+typedef struct {
+    Request request;
+    void *payload;  // followed by a zero byte; a handler that keeps it leaves NULL here
+    Reply reply;
+    void *answer;  // the reply's payload, from the heap
+} Exchange;
+
+typedef DeviceStatus Handler(Session *session, Exchange *exchange);
+
+// serve.c. Answers requests until the submission asks for its next call, or the session ends.
+bool serve_requests(Session *session);
+void serve_reply(Session *session, const Reply *reply, const void *payload);
+void serve_answer_with(Exchange *exchange, const void *bytes, size_t size);
+
+// wire.c. These keep reading what the submission prints, and enforce the limits on time and output.
+void wire_start_clock(Session *session);
+// Both return false if the other end has closed or the session has ended.
+bool wire_read(Session *session, void *bytes, size_t size);
+bool wire_write(Session *session, const void *bytes, size_t size);
+void wire_await_exit(Session *session);
+void wire_drain_output(Session *session);
+void wire_release_device_output(Session *session);
+
+// ending.c
+void ending_blame(Session *session, SessionState state, const HostStack *stack, const char *why,
+                  const char *format, ...) __attribute__((format(printf, 5, 6)));
+void ending_by_signal(Session *session, const Request *report);
+void ending_by_exit(Session *session);
+void ending_by_limit(Session *session, SessionState state, const HostStack *stack,
+                     const char *limit, uint64_t value, const char *unit);
+void ending_by_timeout(Session *session, const HostStack *stack);
+void ending_by_device(Session *session, DeviceStatus status, const Operation *launch);
+
+// submit.c. Runs or buffers an operation, unless it has been refused already with `refusal`.
+DeviceStatus submit_operation(Session *session, const Operation *operation, DeviceStatus refusal);
+void submit_refused_launch(Session *session, const Operation *launch, DeviceStatus status);
+void submit_clear_buffer(Session *session);
+
+// serve_memory.c
+DeviceStatus memory_reserve(Session *session, LedgerEntry *entry);
+Handler serve_allocate, serve_share, serve_free, serve_locate;
+// serve_copies.c
+Handler serve_memset, serve_copy, serve_upload, serve_download;
+// serve_kernels.c
+Handler serve_load_module, serve_find_kernel, serve_find_variable, serve_launch;
+Handler serve_allow_shared, serve_occupancy;
+
+#endif
