@@ -1,8 +1,8 @@
 // A macro writes out every level, each with its barrier.
 #include "reducelab.h"
 
-#define LEVEL(gap)                   \
-    if (t < gap) s[t] += s[t + gap]; \
+#define LEVEL(gap)                       \
+    if (t < (gap)) s[t] += s[t + (gap)]; \
     __syncthreads()
 
 __global__ void add(const int *in, size_t n, int *out) {

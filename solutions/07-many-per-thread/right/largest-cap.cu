@@ -15,5 +15,6 @@ __global__ void add(const int *in, size_t n, int *out) {
 
 void reduce(const int *in, size_t n, int *out, int *) {
     cudaMemset(out, 0, sizeof(int));
-    add<<<n / 64 < 65535 ? n / 64 + 1 : 65535, 64>>>(in, n, out);
+    unsigned blocks = n / 64 < 65535 ? n / 64 + 1 : 65535;
+    add<<<blocks, 64>>>(in, n, out);
 }

@@ -17,5 +17,6 @@ __global__ void add(const int *in, size_t n, int *out) {
 
 void reduce(const int *in, size_t n, int *out, int *) {
     cudaMemset(out, 0, sizeof(int));
-    add < <<n<1024 * 256 ? n / 256 + 1 : 1024, 256>>>(in, n, out);
+    unsigned blocks = n < 1024 * 256 ? n / 256 + 1 : 1024;
+    add<<<blocks, 256>>>(in, n, out);
 }

@@ -23,5 +23,6 @@ __global__ void add(const double *in, size_t n, double *out) {
 
 void reduce(const double *in, size_t n, double *out, double *) {
     cudaMemset(out, 0, sizeof(double));
-    add < <<n<160 * 1024 ? n / 1024 + 1 : 160, 1024>>>(in, n, out);
+    unsigned blocks = n < 160 * 1024 ? n / 1024 + 1 : 160;
+    add<<<blocks, 1024>>>(in, n, out);
 }
