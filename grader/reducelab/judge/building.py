@@ -33,8 +33,7 @@ def link_arguments(runtime_dir: Path, compiled: Path, program: Path, *, lab: boo
     """Arguments for g++. Fixed addresses let a finding name the line of a host call."""
     # Where binutils has it, gold links these in well under half the time.
     linker = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
-    # The first definition wins, so a main() that a student left in for testing does no harm.
-    main = ["-Wl,--allow-multiple-definition", str(runtime_dir / "lab_main.o")] if lab else []
+    main = [str(runtime_dir / "lab_main.o")] if lab else []
     libraries = [str(runtime_dir / "libreducelab-runtime.a"), "-pthread", "-ldl"]
     return ["-no-pie", *linker, *main, str(compiled), *libraries, "-o", str(program)]
 

@@ -24,7 +24,7 @@ from reducelab.toolchain.source import Source
 from reducelab.toolchain.workspace import header_link, workspace
 
 _PROGRAM = "program"
-_UNDEFINED = re.compile(r"undefined reference to `(.+)'")
+_UNDEFINED = re.compile(r"undefined reference to [`'](.+)'")
 
 
 @dataclass(frozen=True)
