@@ -32,8 +32,8 @@ def _runner(command, jobs=""):
 
 
 @functools.cache
-def simulator_tables():
-    return _runner("tables")[0]
+def simulator_forms():
+    return _runner("forms")[0]
 
 
 def _job(kernel, folder):
@@ -58,6 +58,16 @@ def run_on_simulator(kernels, folder):
     for kernel in kernels:
         (folder / f"{kernel.name}.image").write_text(kernel.ptx)
     return _run("sim", kernels, folder)
+
+
+def simulate(kernels, folder):
+    """Their outputs. The kernels are correct, so any finding is a false one."""
+    outcomes = run_on_simulator(kernels, folder)
+    for kernel, outcome in zip(kernels, outcomes, strict=True):
+        report = outcome.report
+        assert outcome.output is not None, f"{folder / kernel.name}.image: {report}"
+        assert report["findings"] == [], f"{folder / kernel.name}.image: {report}"
+    return [outcome.output for outcome in outcomes]
 
 
 def assemble(kernel, folder, architecture):

@@ -34,8 +34,11 @@ def _kernel(name, instructions, families):
     extra = [rng.choice(family) for family in rng.choices(families, k=EXTRA_ARITHMETIC_STEPS)]
     steps = [arithmetic_step(rng, shape, *instruction) for instruction in instructions + extra]
     steps += [make(rng, shape) for make in rng.choices(MACHINE_MAKERS, k=MACHINE_STEPS)]
-    steps.append(control.program(rng, shape))
+    steps.append(control.program(rng, shape, with_calls=False))
     rng.shuffle(steps)
+    # On an H100, ptxas 13 assumes that a warp is whole again after divergent recursion, and now
+    # and then it is not. So no shuffle or barrier may follow the calls.
+    steps.append(control.program(rng, shape, with_calls=True))
     return Kernel(name, shape, [*steps, control.early_exit(rng, shape)])
 
 

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from random_kernels.answers import Digest
-from random_kernels.devices import run_on_gpu, simulator_tables
+from random_kernels.devices import run_on_gpu, simulator_forms
 from random_kernels.generator import generate
 
 PATH = Path(__file__).with_name("gpu_answers.jsonl")
@@ -25,7 +25,7 @@ def load():
 
 
 def record():
-    forms = simulator_tables()["forms"]
+    forms = simulator_forms()
     kernels = generate(forms, SEED)
     with tempfile.TemporaryDirectory() as folder:
         outcomes = run_on_gpu(kernels, Path(folder))

@@ -2,7 +2,7 @@
 //
 //   runner sim|gpu < jobs   a job is "STEM GRID*3 BLOCK*3 SHARED_BYTES OUTPUT_BYTES". It reads
 //                           STEM.image and STEM.in, writes STEM.out and prints a line of JSON.
-//   runner tables           prints what the simulator knows.
+//   runner forms            prints the syntax and signature of each arithmetic form.
 //   runner architecture     prints the GPU's compute capability, as in 90.
 #include <stdlib.h>
 #include <string.h>
@@ -129,15 +129,13 @@ static int run_on_simulator(void) {
     return EXIT_SUCCESS;
 }
 
-static int print_tables(void) {
+static int print_forms(void) {
     Json json = {.out = stdout};
     json_open(&json, NULL, '{');
-    json_open(&json, "forms", '{');
     const char *syntax = NULL;
     const char *signature = NULL;
     for (unsigned i = 0; arithmetic_describe(i, &syntax, &signature); i++)
         json_string(&json, syntax, signature);
-    json_close(&json, '}');
     json_close(&json, '}');
     return EXIT_SUCCESS;
 }
@@ -146,8 +144,8 @@ int main(int count, char **arguments) {
     const char *command = count == 2 ? arguments[1] : "";
     if (strcmp(command, "sim") == 0) return run_on_simulator();
     if (strcmp(command, "gpu") == 0) return run_on_gpu();
-    if (strcmp(command, "tables") == 0) return print_tables();
+    if (strcmp(command, "forms") == 0) return print_forms();
     if (strcmp(command, "architecture") == 0) return print_architecture();
-    fputs("usage: runner sim|gpu|tables|architecture\n", stderr);
+    fputs("usage: runner sim|gpu|forms|architecture\n", stderr);
     return 2;
 }

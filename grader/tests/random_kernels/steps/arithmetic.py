@@ -29,6 +29,12 @@ def _operand_types(mnemonic, signature):
     return meanings[signature[0]], [meanings[letter] for letter in signature[2:]]
 
 
+def _in_wider_register(rng, kind):
+    """nvcc often converts from, or into, part of a register."""
+    wider = [bits for bits in (32, 64) if bits > width(kind)]
+    return f"{kind[0]}{rng.choice(wider)}" if wider and rng.random() < 0.3 else kind
+
+
 def _relate(rng, kinds, columns):
     """Makes some threads' operands equal, opposite, adjacent or otherwise hard together."""
     kind, threads = kinds[0], len(columns[0])
@@ -87,6 +93,8 @@ def _source_texts(rng, signature, kinds, columns):
 def arithmetic_step(rng, shape, mnemonic, signature):
     name, *suffixes = mnemonic.split(".")
     result, kinds = _operand_types(mnemonic, signature)
+    if name == "cvt" and all(word[0] in "su" for word in suffixes):
+        result, kinds = _in_wider_register(rng, result), [_in_wider_register(rng, kinds[0])]
     columns = [awkward(rng, kind, shape.threads) for kind in kinds]
     _relate(rng, kinds, columns)
     _keep_defined(name, columns)

@@ -1,8 +1,10 @@
 """Atomics, used so that the order in which threads arrive cannot matter."""
 
+import math
+
 from random_kernels.kernel import Step, register_type
 from random_kernels.steps.memory import own_cells
-from random_kernels.values import awkward, element, is_float, power_of_two, width
+from random_kernels.values import awkward, element, is_float, power_of_two, to_number, width
 
 COMMUTING = [
     *(f"add.{kind}" for kind in ("u32", "s32", "u64", "f32", "f64", "noftz.f16", "noftz.f16x2")),
@@ -23,6 +25,10 @@ def _spell(rng, name, space, operation):
     return f"{start}.{space}.{operation}", "mov.b64 %q, %p;"
 
 
+def _is_nan(bits):
+    return math.isnan(to_number("f64", bits))
+
+
 def private_atomic(rng, shape):
     """Each thread has its own cell, so even the old value and the rounding are certain."""
     space, operation = rng.choice(["shared", "global"]), rng.choice(COMMUTING + SWAPPING)
@@ -30,6 +36,9 @@ def private_atomic(rng, shape):
     mnemonic, address = _spell(rng, "atom", space, operation)
     columns = [awkward(rng, kind, shape.threads) for _ in range(3)]
     columns[1][::3] = columns[0][::3]
+    if kind == "f64":  # which of two NaNs survives is up to ptxas
+        pairs = zip(columns[0], columns[1], strict=True)
+        columns[1] = [a if _is_nan(a) and _is_nan(b) else b for a, b in pairs]
     title = f"{mnemonic} %x, [%q], %b" + (", %c" if operation.startswith("cas") else "")
     declaration, lines = own_cells(space, shape, 8)
     cell = f"{space}.{register_type(kind)}"

@@ -54,8 +54,9 @@ def _call(target, result, first, second, depth):
 class _Program:
     """A random nest of statements over four variables. Each statement is a list of lines."""
 
-    def __init__(self, rng):
+    def __init__(self, rng, with_calls):
         self.rng = rng
+        self.with_calls = with_calls
         self.numbers = itertools.count()
 
     def variable(self):
@@ -71,7 +72,7 @@ class _Program:
         return f"{test} @{self.rng.choice(['', '!'])}%test"
 
     def block(self, depth):
-        kinds = [self.assignment, self.guarded, self.call]
+        kinds = [self.assignment, self.guarded] + [self.call] * self.with_calls
         kinds += [self.branch, self.branch, self.loop, self.switch] if depth else [self.assignment]
         statements = self.rng.choices(kinds, k=self.rng.randint(1, 3))
         return [line for statement in statements for line in statement(depth - 1)]
@@ -129,7 +130,7 @@ def _function(rng, name):
     return FUNCTION.replace("NAME", name).replace("MIXER", rng.choice(MIXERS)).replace("CALL", call)
 
 
-def program(rng, shape):
+def program(rng, shape, with_calls):
     start = """
         .reg .b32 %count<3>;
         .reg .b64 %function;
@@ -138,10 +139,11 @@ def program(rng, shape):
         xor.b32 %y, %a, %b;
         mov.u64 %function, $first;
         @%c mov.u64 %function, $second;"""
-    body = "\n".join([start, *_Program(rng).block(3), "add.u32 %y, %y, %a;"])
+    body = "\n".join([start, *_Program(rng, with_calls).block(3), "add.u32 %y, %y, %a;"])
     operands = [(kind, awkward(rng, kind, shape.threads)) for kind in ("u32", "u32", "pred")]
     functions = _function(rng, "first") + _function(rng, "second")
-    return Step("branches, loops and calls", body, operands, ["u32", "u32"], functions)
+    title = "branches, loops and calls" if with_calls else "branches and loops"
+    return Step(title, body, operands, ["u32", "u32"], functions)
 
 
 def early_exit(rng, shape):

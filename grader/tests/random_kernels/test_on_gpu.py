@@ -1,0 +1,20 @@
+import pytest
+
+from random_kernels.answers import differences
+from random_kernels.devices import gpu_architecture, run_on_gpu, simulate, simulator_forms
+from random_kernels.generator import generate
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_simulator_and_this_gpu_give_the_same_bits(seed, tmp_path):
+    everything = generate(simulator_forms(), seed)
+    kernels = [kernel for kernel in everything if kernel.architecture <= gpu_architecture()]
+    if not kernels:
+        pytest.skip("the simulator's instructions need compute capability 8.0")
+    simulated = simulate(kernels, tmp_path)
+    found = []
+    for kernel, output, real in zip(kernels, simulated, run_on_gpu(kernels, tmp_path), strict=True):
+        assert real.output is not None, f"{tmp_path / kernel.name}.ptx: {real.report}"
+        found += differences(kernel, output, real.output)
+    assert not found, "\n".join(found)
