@@ -10,7 +10,7 @@
 BUILD ?= build
 
 include grader/native.mk
--include common/runtime.mk
+include common/runtime.mk
 
 REDUCELAB := $(BUILD)/bin/reducelab
 # `$(call python_with,EXTRA)` is a Python that has the package's dependencies and that extra's.
@@ -24,7 +24,7 @@ build: native launcher
 
 # Only compiling is parallel: suites and benchmarks take turns.
 native:
-	@$(MAKE) $(IN_PARALLEL) $(if $(wildcard grader/judge/main.c),$(JUDGE)) $(RUNTIME) $(CONFINE)
+	@$(MAKE) $(IN_PARALLEL) $(JUDGE) $(RUNTIME)
 
 # Always rewritten, since the Python that fits can change between builds.
 launcher:
