@@ -1,0 +1,73 @@
+"""Reduction bugs from public reports, their fixed twins, and correct programs that look wrong.
+
+The kinds and lines are model-labelled. A finding must name a line that ends in `// blame`.
+The counters are Nsight Compute's, from an H100.
+"""
+
+import csv
+import re
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = Path(__file__).parent / "programs"
+SEEDS = range(1, 6)
+
+
+def cases(folder):
+    with (PROGRAMS / folder / "cases.tsv").open(encoding="utf-8") as table:
+        return [pytest.param(row, id=row["name"]) for row in csv.DictReader(table, delimiter="\t")]
+
+
+def blamed_lines(path):
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return {number for number, text in enumerate(lines, 1) if text.endswith("// blame")}
+
+
+def is_right(report):
+    result, expected = re.search(r"result=(\S+) expected=(\S+)", report["stdout"]).groups()
+    return result == expected
+
+
+def names_the_fault(finding, case, blamed):
+    lines = {site["line"] for site in finding["sites"]}
+    on_the_line = lines <= blamed if finding["kind"].endswith("-race") else lines & blamed
+    is_kind = finding["kind"] in case["kind"].split("|") and finding["severity"] == case["severity"]
+    return is_kind and lines and on_the_line
+
+
+@pytest.mark.parametrize("case", cases("bugs"))
+def test_a_bug_is_found_under_every_seed(reducelab, case):
+    path = PROGRAMS / "bugs" / f"{case['name']}.bug.cu"
+    for seed in SEEDS:
+        report = reducelab("run", path, "--seed", seed, "--json").json
+        findings = report["findings"]
+        if case["kind"] == "wrong-result":
+            assert findings == []
+            assert not is_right(report)
+            continue
+        assert any(names_the_fault(f, case, blamed_lines(path)) for f in findings), findings
+        assert {f["kind"] for f in findings if f["severity"] == "error"} <= (
+            set(case["kind"].split("|")) if case["severity"] == "error" else set()
+        )
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted([*PROGRAMS.glob("bugs/*.ok.cu"), *PROGRAMS.glob("clean/*.cu")]),
+    ids=lambda path: path.name,
+)
+def test_a_correct_program_is_never_accused(reducelab, path):
+    for seed in SEEDS[:2]:
+        done = reducelab("run", path, "--seed", seed, "--json")
+        assert done.json["findings"] == []
+        assert is_right(done.json), done.json["stdout"]
+        assert done.returncode == 0
+
+
+@pytest.mark.parametrize("case", cases("counters"))
+def test_counters_match_the_hardware(reducelab, case):
+    report = reducelab("run", PROGRAMS / "counters" / f"{case['name']}.cu", "--json").json
+    (launch,) = report["launches"]
+    expected = {name: int(value) for name, value in case.items() if name != "name"}
+    assert {name: launch["counters"][name] for name in expected} == expected
