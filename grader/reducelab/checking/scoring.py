@@ -23,8 +23,8 @@ def scored(
         parts, passed = dict.fromkeys(parts, NOT_MEASURED), False
     elif seen.only_n is not None:
         parts = {name: replace(part, score=0, max_score=0) for name, part in parts.items()}
-    elif not _point_is_met(lab, seen, parts):
-        parts = _only_new_work(lab, seen, parts)
+    elif goal := _unmet_goal(lab, seen, parts):
+        parts = _only_new_work(lab, seen, parts, goal)
     if not passed and bandwidth.status != "not-measured":
         bandwidth = Part("fail", 0, bandwidth.max_score, "counts once the other parts pass")
     parts = {name: _rounded(part) for name, part in {**parts, "bandwidth": bandwidth}.items()}
@@ -76,19 +76,21 @@ def _results(groups: dict[str, bool], weight: float) -> Part:
     return _part(1 - len(failing) / len(groups), weight, f"failing: {', '.join(failing)}")
 
 
-def _point_is_met(lab: Lab, seen: CheckResult, parts: dict[str, Part]) -> bool:
+def _unmet_goal(lab: Lab, seen: CheckResult, parts: dict[str, Part]) -> str | None:
     met = {name: part.status == "pass" for name, part in parts.items()} | seen.groups
-    return all(met.get(goal, False) for goal in lab.point)
+    return next((goal for goal in lab.point if not met.get(goal)), None)
 
 
-def _only_new_work(lab: Lab, seen: CheckResult, parts: dict[str, Part]) -> dict[str, Part]:
+def _only_new_work(
+    lab: Lab, seen: CheckResult, parts: dict[str, Part], goal: str
+) -> dict[str, Part]:
     """Until the lab's point is met, what the starter already did earns nothing."""
     mended = sum(passed for name, passed in seen.groups.items() if name in lab.starter_fails)
     earned = {"results": mended / max(len(seen.groups), 1) * parts["results"].max_score}
     kept = dict(parts)
     for name, part in parts.items():
         if name not in lab.starter_fails and earned.get(name, 0) < part.score:
-            waits = f"{part.summary}; marks wait for {' and '.join(lab.point)}"
+            waits = f"{part.summary}; counts once {goal} passes"
             kept[name] = replace(part, score=earned.get(name, 0), summary=waits)
     return kept
 

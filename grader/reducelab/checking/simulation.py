@@ -7,11 +7,12 @@ from reducelab import __version__, limits, technique
 from reducelab.checking import cases
 from reducelab.checking.libraries import unseen_library
 from reducelab.checking.options import CheckOptions, Progress
+from reducelab.checking.races import show_races
 from reducelab.checking.reproducibility import compare_bits, fail_groups
 from reducelab.checking.result import CheckResult, Provenance
 from reducelab.checking.scoring import scored
 from reducelab.checking.trial import Trial, UnjudgedError, groups_passed
-from reducelab.checking.wrong_results import show_race, wrong_result
+from reducelab.checking.wrong_results import wrong_result
 from reducelab.confinement import probe_guards
 from reducelab.findings import Finding
 from reducelab.judge import Case, CaseResult, LabReport
@@ -22,7 +23,6 @@ from reducelab.toolchain.building import BuildError, MissingLibraryError, built_
 from reducelab.toolchain.discovery import find_toolchain
 from reducelab.toolchain.source import Source
 
-_MOST_RACES_SHOWN = 2
 _MOST_COMPILER_WARNINGS = 3
 # Room for the input and the scratch, at 4 bytes an element, with some to spare.
 _LARGEST_CAP_CASE = limits.DEVICE_MEMORY.value // 10
@@ -67,7 +67,7 @@ def _judge(trial: Trial, seen: CheckResult, options: CheckOptions, tell: Progres
     findings = [_graded(finding, options) for finding in trial.findings(report)]
     if not all(result.passed for result in report.cases) or findings:
         tell("looking into what went wrong")
-    findings = _show_races(trial, findings, report.cases)
+    findings = show_races(trial, findings, report.cases)
     findings += wrong_result(trial, report.cases, search=whole)
     strays, stray_groups = compare_bits(lab, runs, report.cases)
     runs = fail_groups(runs, stray_groups)
@@ -131,14 +131,6 @@ def _joined(first: LabReport, second: LabReport) -> LabReport:
 def _graded(finding: Finding, options: CheckOptions) -> Finding:
     excused = options.lockstep_warning and finding.details.get("pattern") == "one-warp-volatile"
     return replace(finding, severity="warning") if excused else finding
-
-
-def _show_races(
-    trial: Trial, findings: list[Finding], results: Sequence[CaseResult]
-) -> list[Finding]:
-    races = [each for each in findings if each.is_error and each.kind.endswith("-race")]
-    shown = races[:_MOST_RACES_SHOWN]
-    return [show_race(trial, each, results) if each in shown else each for each in findings]
 
 
 def _warning_notes(warnings: Sequence[Finding]) -> tuple[str, ...]:

@@ -1,24 +1,16 @@
 """Explains wrong answers: the smallest size that has one, and the schedule that a race needs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reducelab.checking.cases import make_case
 from reducelab.checking.trial import Trial
 from reducelab.checking.wording import instead_of, show_number
 from reducelab.findings import Finding
 from reducelab.judge import Answer, CaseResult
-from reducelab.judge.job import Schedule
 
 _SIZES_A_ROUND = 7
 # Elements that the search for a smaller failing size may add up, by device.
 _SEARCH_BUDGET = {"sim": 200_000, "gpu": 1 << 31}
-_OTHER_SCHEDULES: dict[Schedule, str] = {
-    "backward": "With the last block and the last warp going first",
-    "forward": "With the first block and the first warp going first",
-    "interleaved": "With warps taking short turns",
-    "split-warps": "With a warp's lanes drifting apart, as they may since Volta",
-}
 _INPUT_WORDS = {"positive": "all-positive input", "negative": "all-negative input"}
 
 
@@ -44,22 +36,6 @@ def wrong_result(trial: Trial, results: Sequence[CaseResult], *, search: bool) -
     }
     message = f"{where}with n = {case.n}{inputs}, {instead_of(answer, trial.lab)}"
     return [Finding("wrong-result", message, why=" ".join(filter(None, why)), details=details)]
-
-
-def show_race(trial: Trial, race: Finding, results: Sequence[CaseResult]) -> Finding:
-    """Adds a wrong answer that a legal schedule gives, for the student whose GPU gave none."""
-    met_in = [each.case for each in results if each.case.label == race.details.get("case")][:1]
-    busier = [each.case for each in results if 1000 <= each.case.n <= 20_000][:3]
-    # A size that is wrong in every order would show some other bug.
-    right = [each.case for each in results if each.passed and each.case in met_in + busier]
-    cases = [replace(case, by_line=False, trace_block=None) for case in right]
-    for schedule, words in _OTHER_SCHEDULES.items() if cases else ():
-        for result in trial.run([replace(case, schedule=schedule) for case in cases]).cases:
-            if answer := result.wrong_answer:
-                shown = f"{words}, {instead_of(answer, trial.lab)} at n = {result.case.n}."
-                details = {**race.details, "wrong_under": schedule}
-                return replace(race, why=f"{race.why}\n{shown}".strip(), details=details)
-    return race
 
 
 def _shrink(trial: Trial, failing: CaseResult, results: Sequence[CaseResult]) -> CaseResult:

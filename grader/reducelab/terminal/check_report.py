@@ -12,6 +12,7 @@ from reducelab.terminal.style import show, show_blocks, styled, wrapped
 
 _MOST_FINDINGS = 6
 _MOST_OUTPUT_LINES = 20
+_SUMMARY_COLUMN = 37
 _STATUS_STYLES = {"pass": "good", "partial": "doubtful", "fail": "bad", "not-measured": "faint"}
 
 
@@ -57,7 +58,8 @@ def _output_lines(result: CheckResult) -> list[str]:
 def _part_line(name: str, part: Part) -> str:
     status = styled(f"{part.status.replace('-', ' '):<13}", _STATUS_STYLES[part.status])
     marks = f"{part.score:g}/{part.max_score:g}" if part.max_score else ""
-    return f"  {name:<10} {status}{marks:>8}   {styled(part.summary)}".rstrip()
+    summary = "\n".join(wrapped(part.summary, " " * _SUMMARY_COLUMN)).lstrip()
+    return f"  {name:<10} {status}{marks:>8}   {summary}".rstrip()
 
 
 def _verdict(result: CheckResult) -> str:

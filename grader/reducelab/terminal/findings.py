@@ -68,7 +68,6 @@ def _site_lines(sites: Sequence[Site], listing: Listing) -> list[str]:
 
 def _tally(finding: Finding) -> str:
     case = str(finding.details.get("case") or "").replace("n=", "n = ")
-    facts = [f"first with {case}" if finding.count > 1 else f"with {case}"] if case else []
-    if finding.count > 1:
-        facts.insert(0, f"{finding.count:,} times")
+    facts = [f"{finding.count:,} times"] if finding.count > 1 else []
+    facts += [f"shown for {case}"] if case else []
     return f"({', '.join(facts)})" if facts else ""

@@ -1,0 +1,61 @@
+"""Shows what a race can do to the answer, for the student whose GPU got it right."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reducelab.checking.trial import Trial
+from reducelab.checking.wording import instead_of
+from reducelab.findings import Finding
+from reducelab.judge import Case, CaseResult
+from reducelab.judge.job import Pattern, Schedule
+
+_OTHER_SCHEDULES: dict[Schedule, str] = {
+    "forward": "with the first block and warp going first",
+    "backward": "with the last block and warp going first",
+    "interleaved": "with warps taking short turns",
+    "split-warps": "with a warp's lanes drifting apart, as they may since Volta",
+}
+_SEVERAL_BLOCKS = range(1024, 20_000)
+_MOST_SIZES = 3
+
+
+def show_races(trial: Trial, findings: list[Finding], ran: Sequence[CaseResult]) -> list[Finding]:
+    """Adds a wrong answer to the last race: once is enough, and no run tells two races apart."""
+    races = [each for each in findings if each.is_error and each.kind.endswith("-race")]
+    wrong = _wrong_by_schedule(trial, _cases_to_try(trial, races[0], ran)) if races else None
+    if wrong is None or wrong.wrong_answer is None:
+        return findings
+    race, case = races[-1], wrong.case
+    order = _OTHER_SCHEDULES[case.schedule]
+    shown = f"At n = {case.n}, {order}, {instead_of(wrong.wrong_answer, trial.lab)}."
+    details = {**race.details, "wrong_under": case.schedule}
+    told = replace(race, why=f"{race.why}\n{shown}".strip(), details=details)
+    return [told if each is race else each for each in findings]
+
+
+def _cases_to_try(trial: Trial, race: Finding, ran: Sequence[CaseResult]) -> list[Case]:
+    """Where the race was met, and a few sizes that keep several blocks busy."""
+    cases = [result.case for result in ran if result.wrong_answer or result.passed]
+    busy = [case.n for case in cases if case.n in _SEVERAL_BLOCKS][:_MOST_SIZES]
+    met_in = [case.n for case in cases if case.label == race.details.get("case")][:1]
+    # Small values make a sum easy to read, but would repeat a minimum.
+    pattern: Pattern = "mixed" if trial.lab.operation in ("min", "max") else "small"
+    return [Case(n, pattern) for n in dict.fromkeys(busy + met_in)]
+
+
+def _wrong_by_schedule(trial: Trial, cases: Sequence[Case]) -> CaseResult | None:
+    """An answer that is the same in every order is wrong for some other reason."""
+    by_case: dict[Case, list[CaseResult]] = {case: [] for case in cases}
+    for schedule in _OTHER_SCHEDULES:
+        report = trial.run([replace(case, schedule=schedule) for case in cases])
+        for case, result in zip(cases, report.cases, strict=True):
+            by_case[case].append(result)
+            if wrong := _wrong_and_varying(by_case[case]):
+                return wrong
+    return None
+
+
+def _wrong_and_varying(results: Sequence[CaseResult]) -> CaseResult | None:
+    answers = {call.answer.bits for result in results for call in result.calls if call.answer}
+    wrong = (result for result in results if result.wrong_answer)
+    return next(wrong, None) if len(answers) > 1 else None
