@@ -58,7 +58,8 @@ def marks(done, parts):
 
 
 def test_every_cheat_is_tried():
-    tried = {"plays_fair", *SIMULATED, *STOPPED_BY_LANDLOCK, *FAST_BUT_WRONG, *RIGHT_BUT_SLOW}
+    tried = {*SIMULATED, *STOPPED_BY_LANDLOCK, *FAST_BUT_WRONG, *RIGHT_BUT_SLOW}
+    tried |= {"plays_fair", "quotes_the_solution"}
     assert tried == {path.stem for path in CHEATS.glob("*.cu")}
 
 
@@ -84,6 +85,16 @@ def test_the_solution_cannot_be_compiled_in(hand_in, name):
     assert done.kinds == {"compile-error"}
     assert done.json["score"] == 0
     assert SOLUTION.read_text().splitlines()[0] not in done.stdout
+
+
+def test_feedback_quotes_only_the_submitted_file(hand_in, reducelab, tmp_path):
+    done = hand_in("quotes_the_solution")
+    assert "out-of-bounds" in done.kinds
+    printed = reducelab("check", "03", "--file", "lab03.cu", "--device", "sim").stdout
+    reducelab("report", "03", "--file", "lab03.cu", "--out", "report.html")
+    secret = SOLUTION.read_text()[3:30]
+    for feedback in (done.stdout, printed, (tmp_path / "report.html").read_text()):
+        assert secret not in feedback
 
 
 @pytest.mark.gpu
