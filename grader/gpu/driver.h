@@ -10,7 +10,17 @@
 typedef int CuResult;
 typedef void *CuHandle;  // a context, module, function, stream or event
 
-enum { CU_SUCCESS = 0, CU_NOT_READY = 600 };
+enum {
+    CU_SUCCESS = 0,
+    CU_NO_CODE_FOR_GPU = 209,
+    CU_INVALID_PTX = 218,
+    CU_NOT_FOUND = 500,
+    CU_NOT_READY = 600,
+    CU_STACK_ERROR = 714,
+    CU_ILLEGAL_INSTRUCTION = 715,
+    CU_WRONG_ADDRESS_SPACE = 717,
+    CU_INVALID_PC = 718,
+};
 enum { CU_L2_BYTES = 38 };
 enum {
     CU_KERNEL_MAX_THREADS = 0,

@@ -13,9 +13,6 @@ typedef struct {
 // After DEVICE_TIMEOUT the kernel runs on until this process exits, so exit soon.
 Device *gpu_create(const GpuOptions *options, char *why, size_t why_size);
 
-// A sentence about the fault that stopped the device, or NULL while there is none.
-const char *gpu_fault(const Device *gpu);
-
 typedef struct {
     double microseconds;
     bool host_was_late;  // the clock started before all was queued, so it may count host time

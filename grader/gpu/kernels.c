@@ -108,6 +108,8 @@ static DeviceStatus launch_kernel(Device *device, const Launch *launch) {
     if (!kernel) return DEVICE_INVALID_FUNCTION;
     if (launch->parameter_bytes < kernel->info.parameter_bytes) return DEVICE_INVALID_VALUE;
     if (launch->shared_bytes > INT32_MAX) return DEVICE_INVALID_CONFIGURATION;
+    // A launch that needs more stack than any before it waits inside the driver.
+    if (!gpu->clock.running) RETURN_IF_FAILED(gpu_wait(gpu));
     RETURN_IF_FAILED(gpu_make_room(gpu));
     DeviceStatus status = gpu_status(gpu, queue_launch(gpu, kernel, launch));
     return status == DEVICE_INVALID_VALUE ? DEVICE_INVALID_CONFIGURATION : status;

@@ -31,7 +31,6 @@ typedef struct {
     double watchdog_seconds;
     unsigned queued;  // operations since the last wait
     DeviceStatus fault;
-    char fault_text[256];
 } Gpu;
 
 void gpu_install_memory(Device *device);

@@ -108,7 +108,8 @@ static bool refuse(const char *why, const char *what) {
 }
 
 bool job_parse(Job *job, int argc, char **argv) {
-    *job = (Job){.session = {.whole_program = is(argv[0], "run"), .simulated = true},
+    *job = (Job){.timed = is(argv[0], "time"),
+                 .session = {.whole_program = is(argv[0], "run"), .simulated = true},
                  .detail.trace_block = -1};
     int next = 1;
     for (; next < argc && !is(argv[next], "--"); next++)

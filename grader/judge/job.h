@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     const char *report_path;
+    bool timed;  // the session's command is then a list of programs
     SessionOptions session;
     SimOptions sim;
     Problem problem;
@@ -29,7 +30,7 @@ typedef struct {
     size_t case_count;
 } Job;
 
-// `argv[0]` is "lab" or "run". On wrong use it prints why, and returns false.
+// `argv[0]` is "lab", "run" or "time". On wrong use it prints why, and returns false.
 bool job_parse(Job *job, int argc, char **argv);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "gpu/gpu.h"
 #include "judge/judging.h"
+#include "judge/timing/timing.h"
 
 enum { REPORT_FORMAT = 1, EXIT_WRONG_USE = 2, EXIT_COULD_NOT_JUDGE = 3 };
 
@@ -52,7 +53,7 @@ static bool judge(Job *job, FILE *report) {
 
 static int judge_to_file(Job *job) {
     FILE *report = fopen(job->report_path, "we");
-    bool judged = report && judge(job, report);
+    bool judged = report && (job->timed ? timing_judge(job, report) : judge(job, report));
     if (report && (ferror(report) | fclose(report)) == 0) return judged ? 0 : EXIT_COULD_NOT_JUDGE;
     fprintf(stderr, "the judge could not write %s: %s\n", job->report_path, strerror(errno));
     return EXIT_COULD_NOT_JUDGE;
@@ -60,7 +61,7 @@ static int judge_to_file(Job *job) {
 
 int main(int argc, char **argv) {
     const char *mode = argc > 1 ? argv[1] : "";
-    if (strcmp(mode, "lab") != 0 && strcmp(mode, "run") != 0) {
+    if (strcmp(mode, "lab") != 0 && strcmp(mode, "run") != 0 && strcmp(mode, "time") != 0) {
         fputs("usage: reducelab-judge lab|run|time --report=FILE [OPTION...] -- PROGRAM\n", stderr);
         return EXIT_WRONG_USE;
     }

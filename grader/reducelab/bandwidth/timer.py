@@ -77,7 +77,7 @@ def time_programs(
 
 def _run_heats(lab: Lab, programs: Sequence[Path], sizes: Sequence[int]) -> list[Json]:
     # Never the check's seed: a submission that knew it would know every input.
-    options = [f"--seed={secrets.randbits(63)}", f"--runs={RUNS}", *(f"--size={n}" for n in sizes)]
+    options = [f"--seed={secrets.randbits(63)}", *(f"--case=n={n},calls={RUNS}" for n in sizes)]
     arguments = ["time", *problem_arguments(problem_of(lab)), *options, "--", *map(str, programs)]
     try:
         report = invoke_judge(find_judge(), arguments)

@@ -19,7 +19,6 @@ from reducelab.terminal import options as shared
 from reducelab.terminal.style import progress_line, show, styled, wrapped
 
 _PICTURES = (".png", ".svg", ".pdf")
-_MOST_SIZES = 64
 _EXAMPLES = """\b
 Examples:
   reducelab bench                              every lab that you have worked on
@@ -54,8 +53,6 @@ def command(
 
     LAB is 03, 03-sequential or a range such as 01-07.
     """
-    if len(set(sizes)) > _MOST_SIZES:
-        raise UsageError(f"bench times at most {_MOST_SIZES} sizes in one run.")
     if plot:
         _check_plot_path(plot)
     gpu = require_gpu("reducelab check, which needs none")

@@ -1,0 +1,46 @@
+"""Takes measurements on this GPU and saves each as JSON: measure.py FOLDER [NAME...]"""
+
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from gpu.hardware_bugs import measure_bugs
+from gpu.row_sums import measure_row_sums
+from gpu.stability import measure_stability
+from reducelab import FORMAT
+from reducelab.bandwidth import Gpu, find_gpu, why_no_gpu
+from reducelab.bandwidth.timer import Progress
+from reducelab.bench.running import SIZES, run_bench
+from reducelab.bench.selection import select_entries
+from reducelab.findings import Json
+
+
+def _measure_bench(gpu: Gpu, tell: Progress) -> Json:
+    """The same as `reducelab bench --solutions --json`."""
+    return run_bench(gpu, select_entries((), True, None), SIZES, tell).to_json()
+
+
+MEASUREMENTS: dict[str, Callable[[Gpu, Progress], Json]] = {
+    "bench": _measure_bench,
+    "row-sums": measure_row_sums,
+    "bugs": measure_bugs,
+    "stability": measure_stability,
+}
+
+
+def main(folder: str, *names: str) -> None:
+    if unknown := set(names) - set(MEASUREMENTS):
+        sys.exit(f"There is no measurement {unknown.pop()}; choose from {', '.join(MEASUREMENTS)}.")
+    gpu = find_gpu() or sys.exit(why_no_gpu())
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for name in names or MEASUREMENTS:
+        measured = MEASUREMENTS[name](gpu, lambda step: print(step, flush=True))
+        if measured.get("failed"):
+            sys.exit(f"{name} was not saved: {measured['failed']}")
+        text = json.dumps({"format": FORMAT, **measured}, indent=1)
+        Path(folder, f"{name}.json").write_text(text + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

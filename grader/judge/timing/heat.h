@@ -1,0 +1,35 @@
+// A heat: every program timed at one size, taking turns run by run on the same buffers.
+#ifndef JUDGE_TIMING_HEAT_H
+#define JUDGE_TIMING_HEAT_H
+
+#include "judge/workload.h"
+
+enum { HEAT_MAX_RUNS = 255 };
+
+typedef struct {
+    char *command[2];  // the program, then NULL
+    Session *session;
+    Workload workload;
+    Verdict verdict;  // of its latest run
+    double pause_microseconds;
+    double microseconds[HEAT_MAX_RUNS];
+} Contestant;
+
+typedef struct {
+    Device *gpu;
+    Contestant *contestants;
+    size_t count;
+    InputSpec spec;  // `round` counts the runs so far, so that no input comes twice
+    int runs_wanted;
+
+    // What the latest heat found.
+    int runs;
+    size_t input_bytes;
+    double sharing;
+    Contestant *failed;
+} Heat;
+
+// Times `spec.n` elements. It returns false, and sets `failed`, at the first thing that goes wrong.
+bool heat_run(Heat *heat);
+
+#endif

@@ -1,0 +1,68 @@
+"""The timer's tests run twice: on a mock driver anywhere, and on a real GPU under make test-gpu."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from reducelab import paths
+from reducelab.bandwidth import Gpu, measure_bandwidth, require_gpu
+from reducelab.lab import find_lab
+from reducelab.toolchain import targets
+from reducelab.toolchain.building import built_lab
+from reducelab.toolchain.source import Source
+
+SUM = Path(__file__).parent / "programs" / "sum.cu"
+MOCK_GPU = Gpu("Mock GPU 0", "00" * 16, (8, 0), 4, 128, "13.0")
+
+
+def sum_with(**macros):
+    return "".join(f"#define {name} {text}\n" for name, text in macros.items()) + SUM.read_text()
+
+
+@dataclass
+class Track:
+    gpu: Gpu
+    target: tuple
+    n: int
+
+    def measure(self, sizes=None, reference=None, progress=lambda _: None, **macros):
+        """Grades the sum with these macros against the plain one."""
+        lab = find_lab("03")
+        with contextlib.ExitStack() as cleanup:
+            sources = (Source(SUM, sum_with(**each).encode()) for each in (macros, reference or {}))
+            built = [cleanup.enter_context(built_lab(lab, each, self.target)) for each in sources]
+            programs = [program.path for program in built]
+            return measure_bandwidth(self.gpu, lab, *programs, progress, sizes or [self.n])
+
+
+@pytest.fixture
+def spoiled_sum():
+    return sum_with
+
+
+@pytest.fixture
+def mock_driver(monkeypatch, tmp_path):
+    """Processes that this test starts find the mock. This one never loads it."""
+    folder = paths.BUILD / "tests" / "driver"
+    assert (folder / "libcuda.so.1").exists(), "run `make build/tests/driver/libcuda.so.1` first"
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(folder))
+    monkeypatch.setenv("REDUCELAB_LOCK_DIR", str(tmp_path))
+    monkeypatch.setenv("MOCK_GPU_COUNTER", str(tmp_path / "processes"))
+
+
+@pytest.fixture
+def mock(mock_driver):
+    return Track(MOCK_GPU, targets.SIMULATOR, 2048)
+
+
+@pytest.fixture
+def real():
+    gpu = require_gpu()
+    return Track(gpu, targets.as_simulated(gpu.architecture), 2**24)
+
+
+@pytest.fixture(params=["mock", pytest.param("real", marks=pytest.mark.gpu)])
+def either(request):
+    return request.getfixturevalue(request.param)

@@ -1,0 +1,107 @@
+"""The whole grader on a real GPU."""
+
+import contextlib
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from reducelab import judge
+from reducelab.bandwidth import gpu_lock, require_gpu
+from reducelab.bandwidth.reference import built_file
+from reducelab.lab import all_labs, find_lab
+from reducelab.toolchain.building import built_lab, find_judge, problem_of
+from reducelab.toolchain.source import Source
+
+pytestmark = pytest.mark.gpu
+
+# Someone else's job: it takes all but argv[1] bytes of the memory, and if argv[2] keeps writing it.
+NEIGHBOUR = """
+import ctypes, select, sys
+cuda = ctypes.CDLL("libcuda.so.1")
+context, free, total, address = (ctypes.c_size_t() for _ in range(4))
+assert not cuda.cuInit(0) and not cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0)
+assert not cuda.cuCtxSetCurrent(context)
+assert not cuda.cuMemGetInfo_v2(ctypes.byref(free), ctypes.byref(total))
+size = ctypes.c_size_t(free.value - int(sys.argv[1]) if int(sys.argv[1]) else 1 << 30)
+assert not cuda.cuMemAlloc_v2(ctypes.byref(address), size)
+print(flush=True)
+while not select.select([sys.stdin], [], [], 0 if int(sys.argv[2]) else 1)[0]:
+    for _ in range(100 * int(sys.argv[2])):
+        cuda.cuMemsetD8_v2(address, 1, size)
+    cuda.cuCtxSynchronize()
+"""
+
+
+@contextlib.contextmanager
+def neighbour(leaves_free=0, busy=False):
+    command = [sys.executable, "-c", NEIGHBOUR, str(leaves_free), str(int(busy))]
+    with (
+        gpu_lock(require_gpu(), lambda _: None),  # so that other tests do not meet it
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process,
+    ):
+        assert process.stdout.readline()
+        yield
+
+
+def check_solution(reducelab, lab):
+    return reducelab("check", lab.number, "--file", lab.solution, "--json").json
+
+
+@pytest.mark.parametrize("lab", all_labs(), ids=lambda lab: lab.number)
+def test_solutions_get_full_marks(reducelab, lab):
+    report = check_solution(reducelab, lab)
+    assert report["score"] == 100, (report["parts"], report["findings"], report["notes"])
+
+
+def test_gradings_at_the_same_time_take_turns(reducelab):
+    with ThreadPoolExecutor() as pool:
+        reports = list(pool.map(check_solution, [reducelab] * 3, [find_lab("07")] * 3))
+    assert [report["score"] for report in reports] == [100] * 3
+
+
+@pytest.mark.parametrize(
+    ("trouble", "said"),
+    [
+        ("value = in[size_t{1} << 44]", "outside its allocations"),
+        ("while (!atomicAdd(&never_set, 0))", "never ended"),
+    ],
+)
+def test_trouble_that_only_the_gpu_meets(reducelab, spoiled_sum, tmp_path, trouble, said):
+    (tmp_path / "lab03.cu").write_text(spoiled_sum(IN_THE_KERNEL=f"if (n > 1 << 28) {trouble}"))
+    done = reducelab("check", "03", "--json")
+    assert done.returncode == 1
+    assert any(said in finding["message"] for finding in done.json["findings"])
+    assert check_solution(reducelab, find_lab("03"))["score"] == 100
+
+
+def test_lab_16_has_the_same_bits_on_the_simulator_and_the_gpu():
+    gpu, lab = require_gpu(), find_lab("16")
+    cases = [judge.Case(n, "rounding") for n in (3, 8191, 100_003, 1_000_003)]
+
+    def bits(building, device):
+        with building as program:
+            report = judge.judge_lab(
+                find_judge(), program.path, problem_of(lab), cases, device=device
+            )
+        return [result.calls[0].answer.bits for result in report.cases]
+
+    simulated = bits(built_lab(lab, Source.read(lab.solution)), "sim")
+    with gpu_lock(gpu, lambda _: None):
+        assert bits(built_file(gpu, lab, lab.solution), "gpu") == simulated
+
+
+def test_someone_elses_job_is_noticed(real):
+    with neighbour(busy=True):
+        measured = real.measure()
+    assert (measured.ratio, measured.finding) == (None, None)
+    assert "unreliable" in measured.notes[0]
+
+
+def test_sizes_shrink_on_a_nearly_full_card(real):
+    with neighbour(leaves_free=2 << 30):
+        measured = real.measure(sizes=[2**24, 2**28])
+    assert measured.ratio == pytest.approx(1, rel=0.03)
+    assert 2**24 <= measured.heats[-1].n < 2**28
+    assert "too little free memory for n = 2^28" in measured.notes[0]
