@@ -8,8 +8,8 @@ with built_reference(gpu, lab) as reference:
 
 from reducelab.bandwidth.grading import Bandwidth, measure_bandwidth
 from reducelab.bandwidth.lock import gpu_lock
-from reducelab.bandwidth.probe import Gpu, find_gpu, largest_n, require_gpu, why_no_gpu
 from reducelab.bandwidth.reference import built_reference
+from reducelab.gpu import Gpu, find_gpu, largest_n, require_gpu, why_no_gpu
 
 __all__ = [
     "Bandwidth",

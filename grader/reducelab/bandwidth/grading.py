@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reducelab.bandwidth.failure import ProgramFailedError
-from reducelab.bandwidth.probe import Gpu
 from reducelab.bandwidth.samples import STEADY_N, Heat, size_name
 from reducelab.bandwidth.timer import Progress, time_programs
 from reducelab.errors import GraderError
 from reducelab.findings import Finding, Json
+from reducelab.gpu import Gpu
 from reducelab.lab import Lab
 
 GRADED_SIZES = (2**24, 2**26, 2**28)

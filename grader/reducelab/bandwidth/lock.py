@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from reducelab.bandwidth.probe import Gpu
+from reducelab.gpu import Gpu
 
 _PATIENCE_SECONDS = 900
 _POLL_SECONDS = 0.05

@@ -3,8 +3,8 @@
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from reducelab.bandwidth.probe import Gpu
 from reducelab.errors import UsageError
+from reducelab.gpu import Gpu
 from reducelab.lab import Lab
 from reducelab.toolchain import targets
 from reducelab.toolchain.building import Program, built_lab

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from reducelab.bandwidth.failure import program_failure
 from reducelab.bandwidth.lock import gpu_lock
-from reducelab.bandwidth.probe import Gpu
 from reducelab.bandwidth.samples import Heat, Samples, size_name
 from reducelab.errors import GraderError
 from reducelab.findings import Json
+from reducelab.gpu import Gpu
 from reducelab.judge import JudgeError
 from reducelab.judge.running import invoke_judge, problem_arguments
 from reducelab.lab import Lab

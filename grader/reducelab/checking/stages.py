@@ -66,7 +66,7 @@ def _with_gpu(
 ) -> CheckResult:
     if options.device == "sim" or simulated.unjudged:
         return simulated
-    from reducelab.bandwidth.probe import find_gpu, require_gpu
+    from reducelab.gpu import find_gpu, require_gpu
 
     gpu = require_gpu() if options.device == "gpu" else find_gpu()
     if gpu is None:
