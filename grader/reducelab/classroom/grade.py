@@ -22,6 +22,8 @@ from reducelab.classroom.submissions import Download, collect
 from reducelab.confinement import require_isolation
 from reducelab.errors import GraderError, UsageError
 
+_DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 
 @dataclass(frozen=True)
 class Request:
@@ -58,11 +60,12 @@ def grade_class(request: Request, progress: Progress) -> Summary:
             (_on_slurm if request.slurm else _here)(request, store, jobs, progress)
             summary = write_reports(gradebook, roster)
             return replace(summary, graded=fresh, reused=len(jobs) - fresh)
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    except (OSError, UsageError) as error:
+        cause = error if isinstance(error, OSError) else error.__context__
+        if not isinstance(cause, OSError) or cause.errno not in _DISK_IS_FULL:
             raise
         raise GraderError(
-            f"The disk is full ({error.strerror}). What is graded so far is kept in {request.out}. "
+            f"The disk is full ({cause.strerror}). What is graded so far is kept in {request.out}. "
             "Make room there and in the temporary folder, and run the same command again."
         ) from None
 

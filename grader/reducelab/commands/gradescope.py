@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from reducelab.errors import UsageError
 from reducelab.text import printable
 
 _EXAMPLES = """\b
@@ -32,11 +31,7 @@ def command(out: Path, labs: str | None, course_file: Path | None, allow_unconfi
 
     course = load_course(course_file)
     course = replace(course, selection=labs or course.selection)
-    content = autograder_zip(course, allow_unconfined)
-    try:
-        write_atomically(out, content)
-    except OSError as error:
-        raise UsageError(f"{out} cannot be written: {error.strerror}.") from None
+    write_atomically(out, autograder_zip(course, allow_unconfined))
     total = sum(points(course, lab) for lab in course.labs())
     files = ", ".join(lab.file_name for lab in course.labs())
     click.echo(printable(f"Wrote {out}, which grades {files}."))

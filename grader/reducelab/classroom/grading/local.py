@@ -1,5 +1,6 @@
 """Does jobs on this machine: simulation on many cores, and timing one job at a time."""
 
+import importlib
 import shutil
 import sys
 import tempfile
@@ -11,7 +12,9 @@ from reducelab.classroom.grading.jobs import Job
 from reducelab.classroom.grading.pool import run_each
 from reducelab.classroom.grading.record import Record
 from reducelab.classroom.grading.store import Stage, Store
+from reducelab.confinement import probe_guards
 from reducelab.errors import ReducelabError
+from reducelab.toolchain.discovery import find_toolchain
 
 # Told what is being done, how many are done, and of how many.
 Progress = Callable[[str, int, int], None]
@@ -65,6 +68,7 @@ class LocalGrader:
         pending = [job for job in jobs if not self.store.is_done(job, stage)]
         if not pending:
             return
+        _prepare_once()
         self.progress(title, 0, len(pending))
         answers = run_each(lambda job: self._attempt(job, stage), pending, workers)
         for done, (job, record) in enumerate(answers, start=1):
@@ -93,6 +97,13 @@ class LocalGrader:
         assert simulated.result is not None
         # The cache spares compiling the reference again for each student.
         return add_gpu(job.lab, file, simulated.result, replace(job.options, device="auto"))
+
+
+def _prepare_once() -> None:
+    """What is loaded or asked before the forks is not loaded or asked again in each."""
+    importlib.import_module("reducelab.checking.simulation")
+    toolchain = find_toolchain()
+    _ = toolchain.root, toolchain.identity, probe_guards()
 
 
 def _solution_failure(job: Job, record: Record) -> str:
