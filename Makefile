@@ -17,7 +17,7 @@ REDUCELAB := $(BUILD)/bin/reducelab
 python_with = "$$(grader/scripts/find-python $(1))"
 PYTHON = $(call python_with,)
 IN_PARALLEL = --no-print-directory $(if $(V),,--silent) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
-PYTEST = $(call python_with,test) -m pytest
+PYTEST = $(call python_with,pytest) -m pytest
 
 .PHONY: build native launcher demo test test-python bench wheel clean
 build: native launcher
@@ -38,7 +38,7 @@ demo: build
 	@PYTHONPATH=grader $(PYTHON) grader/demo.py
 
 test-python: build
-	$(PYTEST) --numprocesses auto $(PYTEST_FLAGS)
+	$(call python_with,test) -m pytest --numprocesses auto $(PYTEST_FLAGS)
 
 wheel:
 	$(call python_with,test) -m build --wheel

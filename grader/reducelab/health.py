@@ -15,6 +15,7 @@ from reducelab.errors import ReducelabError
 from reducelab.lab import find_lab
 from reducelab.toolchain.discovery import find_host_compiler, find_nvcc, nvcc_version
 
+_USUAL_TOOLKIT = "/usr/local/cuda"
 _GET_COMPILER = "Debian or Ubuntu: apt install g++. Fedora: dnf install gcc-c++ glibc-static."
 
 
@@ -48,6 +49,8 @@ def _nvcc() -> Item:
     )
     nvcc = find_nvcc()
     if nvcc is None:
+        if shutil.which(f"{_USUAL_TOOLKIT}/bin/nvcc"):
+            remedy += f" There is one here already: export CUDA_HOME={_USUAL_TOOLKIT}"
         chosen = os.environ.get("REDUCELAB_NVCC")
         detail = f"REDUCELAB_NVCC names {chosen}, which is no program" if chosen else "not found"
         return Item("nvcc", "missing", detail, remedy)

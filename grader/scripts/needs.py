@@ -22,11 +22,16 @@ def requirements(extras: list[str]) -> list[str]:
 def is_installed(requirement: str) -> bool:
     if ";" in requirement:  # only tomli has a marker, and requirements() has just imported it
         return True
+    name, relation, wanted = re.split(r"([=>]=|$)", requirement, maxsplit=1)
     try:
-        metadata.version(re.split(r"[^\w.-]", requirement)[0])
+        installed = metadata.version(name)
     except metadata.PackageNotFoundError:
         return False
-    return True
+    return installed == wanted if relation == "==" else numbers(installed) >= numbers(wanted)
+
+
+def numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
 
 
 def has_own_nvcc() -> bool:

@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 
-from reducelab.errors import UsageError
 from reducelab.findings import Finding, Severity, Site
 from reducelab.toolchain.source import Source
 from reducelab.toolchain.workspace import users_name
@@ -20,11 +19,6 @@ _DIAGNOSTIC = re.compile(
 _ASSEMBLER_ERROR = re.compile(r"^ptxas .*?(?:error|fatal) +: (?!Ptx assembly aborted)(.*)", re.M)
 _INSTANTIATED_AT = re.compile(r"at line (\d+)(?: of (\S+))?")
 _DETAIL = re.compile(r"^\s+((?:argument|operand|object) types? (?:are|is): .*)", re.M)
-_BROKEN_TOOLCHAIN = re.compile(
-    r"^nvcc fatal +: .*|^/.*host_config\.h.*unsupported (?:GNU|clang) version.*"
-    r"|^\S+: (?:fatal )?error: cannot execute .*",
-    re.M,
-)
 
 
 def read_diagnostics(output: str, source: Source, severity: Severity) -> list[Finding]:
@@ -38,9 +32,7 @@ def read_diagnostics(output: str, source: Source, severity: Severity) -> list[Fi
 
 
 def read_errors(output: str, source: Source) -> list[Finding]:
-    """The first few errors of a failed build. Raises if the fault is the machine's."""
-    if broken := _BROKEN_TOOLCHAIN.search(output):
-        raise UsageError(f"nvcc cannot work here: {broken[0].strip()}", "reducelab doctor")
+    """The first few errors of a failed build."""
     errors = read_diagnostics(output, source, "error")
     assembler_errors = dict.fromkeys(_ASSEMBLER_ERROR.findall(output))
     errors += [Finding("compile-error", text) for text in assembler_errors]

@@ -83,6 +83,11 @@ def test_a_changed_signature_is_named(check, changed):
     assert SIGNATURE in finding["why"]
 
 
+def test_a_file_cannot_blame_the_machine(check):
+    code = "#error No space left on device: unsupported GNU version\n"
+    assert "No space left" in only_error(check(code, "--json"))["message"]
+
+
 def test_code_that_no_gpu_would_load_is_refused(check, solution):
     code = solution("03", ("__syncthreads();", 'asm("nonsense;");'))
     assert "nonsense" in only_error(check(code, "--json"))["message"]

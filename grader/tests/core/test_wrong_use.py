@@ -52,7 +52,7 @@ def test_json_stays_json(reducelab):
 def test_every_command_has_help_with_an_example(reducelab, root):
     for module in (root / "grader/reducelab/commands").glob("[a-z]*.py"):
         name = module.stem.replace("_", "-")
-        assert f"  reducelab {name}" in reducelab(name, "--help").stdout
+        assert f"reducelab {name}" in reducelab(name, "--help").stdout.partition("Example")[2]
 
 
 def test_doctor_says_how_to_get_a_missing_compiler(reducelab):
