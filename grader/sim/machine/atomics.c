@@ -22,10 +22,17 @@ static uint64_t flush_subnormal(uint64_t bits) {
     return bits & 0x7F800000U ? bits : bits & 0x80000000U;
 }
 
+static bool is_double_nan(uint64_t bits) {
+    return bits << 1 > 0x7FF0000000000000ULL << 1;
+}
+
 static uint64_t add_floats(const Access *access, uint64_t a, uint64_t b) {
     const Arithmetic *addition = &access->instruction->arithmetic;
-    // Only the adder in the L2 cache flushes, and only single precision.
-    bool flushes = addition->float_bits[0] == 32 && access->array.space == SPACE_GLOBAL;
+    // Global memory has an adder of its own. It flushes floats, and keeps a double's NaN as it is.
+    int global_bits = access->array.space == SPACE_GLOBAL ? addition->float_bits[0] : 0;
+    if (global_bits == 64 && (is_double_nan(a) || is_double_nan(b)))
+        return is_double_nan(b) ? b : a;
+    bool flushes = global_bits == 32;
     Row first = {{flushes ? flush_subnormal(a) : a}}, second = {{flushes ? flush_subnormal(b) : b}},
         sum, unwanted;
     addition->compute(addition, &(Rows){{sum.lane, unwanted.lane}, {first.lane, second.lane}});
