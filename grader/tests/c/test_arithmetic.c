@@ -1,8 +1,7 @@
 // Values worked out from the PTX ISA's definitions. Real GPU answers are in tests/random_kernels.
-#include <check.h>
-#include <stdlib.h>
 
 #include "sim/arithmetic/arithmetic.h"
+#include "tests/c/support/suite.h"
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 #define NEGATIVE(value) ((uint64_t)0 - (value))
@@ -179,11 +178,5 @@ int main(void) {
     tcase_add_test(tests, a_borrow_passes_from_sub_to_subc);
     tcase_add_test(tests, describes_its_operands);
     tcase_add_loop_test(tests, refuses_what_it_does_not_know, 0, COUNT(UNKNOWN));
-    Suite *suite = suite_create("arithmetic");
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_NORMAL);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return run_suite("arithmetic", tests);
 }

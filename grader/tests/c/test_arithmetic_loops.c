@@ -1,11 +1,10 @@
 // Runs every spelling of every form on awkward bits. Each fast loop must agree with the general
 // one, which also checks the integer-only floats against the host's.
-#include <check.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "sim/arithmetic/fast.h"
+#include "tests/c/support/suite.h"
 #include "util/random.h"
 
 enum { ROUNDS = 8, FAST_ROUNDS = 500, MAX_MNEMONIC = 64 };
@@ -114,15 +113,8 @@ END_TEST
 
 int main(void) {
     TCase *tests = tcase_create("loops");
-    tcase_set_timeout(tests, 300);
     tcase_add_test(tests, every_loop_agrees_with_its_form);
     tcase_add_loop_test(tests, common_instructions_take_a_fast_loop, 0,
                         sizeof COMMON / sizeof *COMMON);
-    Suite *suite = suite_create("arithmetic loops");
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_NORMAL);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return run_suite("arithmetic loops", tests);
 }
