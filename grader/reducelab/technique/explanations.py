@@ -14,8 +14,9 @@ def _wrong_launches(evidence: Evidence) -> Iterator[tuple[int, Launch, Trace]]:
     for result in sorted(evidence.finished, key=lambda each: each.case.n):
         for call in result.calls:
             for launch in call.launches if call.answer and not call.answer.correct else ():
-                if launch.trace and not launch.trace.truncated:
-                    yield result.case.n, launch, launch.trace
+                trace = launch.trace
+                if trace and not trace.truncated and not any(e.doubtful for e in trace.events):
+                    yield result.case.n, launch, trace
 
 
 def dropped_shuffle(evidence: Evidence) -> Failures:

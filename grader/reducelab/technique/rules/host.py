@@ -81,7 +81,7 @@ def capped_grid(evidence: Evidence) -> Failures:
         yield failure(f"with n = {huge.case.n:,}, no kernel is launched on the input", goal)
     if cap > LARGEST_CAP:
         yield failure(seen, goal, *loads)
-    for other in (*evidence.dry, *evidence.judged):
+    for other in (*evidence.dry[-2:], *evidence.judged):
         still_growing = other.case.dry and _blocks(other) < cap < LARGEST_CAP
         if still_growing or _blocks(other) > 2 * cap:
             yield failure(f"{seen}, and n = {other.case.n:,} gets {_blocks(other):,}", goal, *loads)

@@ -4,7 +4,7 @@ They bound every way in which a value can pass between threads. With no room lef
 route, a right answer must have come through the tree.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from reducelab.technique.evidence import Evidence, Sample
 from reducelab.technique.failures import Failures, at, busiest_line, failure
@@ -12,6 +12,8 @@ from reducelab.technique.flow import WARP
 from reducelab.technique.levels import Level
 from reducelab.technique.rules.teamwork import handed_in
 
+# The finished sum may go to another thread, and a flag may tell the block that it is the last.
+_MOST_HAND_OVERS = 3
 _GOAL = (
     "This step adds a block's values with one tree in shared memory: "
     "at each level, half as many threads as before add one pair each."
@@ -37,9 +39,21 @@ def shared_tree(evidence: Evidence) -> Failures:
         if not any(level.reads for level in sample.levels):
             seen = "no thread adds another thread's value from shared memory"
             yield failure(seen, _GOAL, *busiest_line(sample.launch, "input_loads"))
+        yield from _too_deep(sample)
         for number, (additions, level) in enumerate(tree_levels(sample), start=1):
             if misfit := _misfit(level, number, additions):
                 yield failure(misfit, _GOAL, at(level.events[-1]))
+
+
+def _too_deep(sample: Sample) -> Failures:
+    depth = sample.threads.bit_length() - 1
+    if len(sample.levels) > depth + _MOST_HAND_OVERS:
+        taken = Counter(read.thread for level in sample.levels for read in level.reads)
+        thread, count = taken.most_common(1)[0]
+        seen = f"the sum takes {len(sample.levels)} levels, where a tree takes {depth}"
+        if count > WARP:
+            seen = f"thread {thread} adds {count} values by itself"
+        yield failure(seen, _GOAL, at(sample.levels[depth].events[0]))
 
 
 def _misfit(level: Level, number: int, additions: int) -> str | None:

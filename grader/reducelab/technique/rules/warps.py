@@ -66,6 +66,8 @@ def explain_lockstep(evidence: Evidence) -> Failures:
         last = [level for level in sample.levels if level.reads][-2:]
         if len(last) < 2 or last[0].phase != last[1].phase or last[0].warps > 1:
             continue
+        if not any(read.writer in last[0].workers for read in last[1].reads):
+            continue
         start, end = last[0].reads[0].time, last[1].reads[-1].time
         if not any(event.op == "warp-barrier" for event in sample.events[start:end]):
             yield warning(

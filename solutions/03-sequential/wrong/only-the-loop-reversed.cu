@@ -1,4 +1,4 @@
-// Sums are packed to the front, but each thread still reads slots 2t and 2t + 1.
+// The loop now counts down, but the slots are as far apart as in step 2.
 // expect: technique no-bank-conflicts
 #include "reducelab.h"
 
@@ -9,9 +9,8 @@ __global__ void add(const int *in, size_t n, int *out) {
     s[t] = i < n ? in[i] : 0;
     __syncthreads();
     for (unsigned gap = blockDim.x / 2; gap > 0; gap /= 2) {
-        int v = t < gap ? s[2 * t] + s[2 * t + 1] : 0;
-        __syncthreads();
-        if (t < gap) s[t] = v;
+        unsigned apart = blockDim.x / (2 * gap);
+        if (t < gap) s[2 * apart * t] += s[2 * apart * t + apart];
         __syncthreads();
     }
     if (t == 0) atomicAdd(out, s[0]);

@@ -1,14 +1,14 @@
-// #pragma unroll cannot remove a loop whose bound is blockDim.x.
+// The kernel is a template, but its loop still starts from blockDim.x.
 // expect: technique unrolled
 #include "reducelab.h"
 
+template <unsigned B>
 __global__ void add(const int *in, size_t n, int *out) {
-    __shared__ int s[512];
+    __shared__ int s[B];
     unsigned t = threadIdx.x;
     size_t i = (size_t)blockIdx.x * 2 * blockDim.x + t;
     s[t] = (i < n ? in[i] : 0) + (i + blockDim.x < n ? in[i + blockDim.x] : 0);
     __syncthreads();
-#pragma unroll
     for (unsigned gap = blockDim.x / 2; gap > 32; gap /= 2) {
         if (t < gap) s[t] += s[t + gap];
         __syncthreads();
@@ -24,5 +24,5 @@ __global__ void add(const int *in, size_t n, int *out) {
 
 void reduce(const int *in, size_t n, int *out, int *) {
     cudaMemset(out, 0, sizeof(int));
-    add<<<n / 1024 + 1, 512>>>(in, n, out);
+    add<512><<<n / 1024 + 1, 512>>>(in, n, out);
 }
