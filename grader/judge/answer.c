@@ -76,6 +76,16 @@ static long double decode(Element element, const void *out, size_t index) {
     }
 }
 
+// Whole rows repeat every INPUT_TILE rows. Once that many are right, later ones that equal them
+// are right too, and comparing is far quicker than adding. Returns the next row to add up.
+static size_t skip_repeated_rows(const Input *input, const char *out) {
+    size_t whole_rows = input->spec.n / REDUCELAB_TILE_COLUMNS;
+    size_t size = element_size(input->spec.problem.element);
+    if (input->spec.problem.shape != SHAPE_ROWS || whole_rows <= INPUT_TILE) return INPUT_TILE;
+    bool repeats = memcmp(out + INPUT_TILE * size, out, (whole_rows - INPUT_TILE) * size) == 0;
+    return repeats ? whole_rows : INPUT_TILE;
+}
+
 Verdict answer_check(const Input *input, const void *out) {
     const Problem *problem = &input->spec.problem;
     bool adds = problem->reduction == REDUCE_SUM || problem->reduction == REDUCE_DOT;
@@ -94,6 +104,7 @@ Verdict answer_check(const Input *input, const void *out) {
             memcpy(&verdict.bits, (const char *)out + i * size, size);
         }
         verdict.wrong_count += !right;
+        if (i + 1 == INPUT_TILE && !verdict.wrong_count) i = skip_repeated_rows(input, out) - 1;
     }
     verdict.correct = verdict.wrong_count == 0;
     return verdict;

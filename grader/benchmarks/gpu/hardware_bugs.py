@@ -56,15 +56,15 @@ def measure_bugs(gpu: Gpu, tell: Progress) -> Json:
         programs = [Path(folder, f"bug{index}") for index in range(len(BUGS))]
         tell("building and simulating the bugs")
         found = list(pool.map(_build_and_simulate, [gpu] * len(BUGS), BUGS, programs))
-        rows = []
         with gpu_lock(gpu, tell):
-            for bug, program, kinds in zip(BUGS, programs, found, strict=True):
-                tell(bug.title)
-                wrong = _count_wrong(program, bug.n)
-                said = pool.map(_sanitize, _TOOLS, [[program, str(bug.n)]] * len(_TOOLS))
-                sanitizer = {tool: text for tool, text in zip(_TOOLS, said, strict=True) if text}
-                row = {"title": bug.title, "n": bug.n, "wrong": wrong, "sanitizer": sanitizer}
-                rows.append({**row, "reducelab": kinds})
+            tell("running them, one at a time")
+            wrong = list(map(_count_wrong, BUGS, programs))
+            tell("running them under compute-sanitizer")
+            sanitized = list(pool.map(_sanitize, BUGS, programs))
+    rows = [
+        {"title": bug.title, "n": bug.n, "wrong": count, "sanitizer": said, "reducelab": kinds}
+        for bug, count, said, kinds in zip(BUGS, wrong, sanitized, found, strict=True)
+    ]
     return {"gpu": gpu.name, "calls": CALLS, "bugs": rows}
 
 
@@ -79,16 +79,20 @@ def _output(command: list[Path | str]) -> str:
     return done.stdout + done.stderr
 
 
-def _count_wrong(program: Path, n: int) -> int | None:
+def _count_wrong(bug: Bug, program: Path) -> int | None:
     """None if a kernel faulted."""
-    said = _output([program, str(n), str(CALLS)])
+    said = _output([program, str(bug.n), str(CALLS)])
     if counted := re.search(rf"(\d+) of {CALLS} calls were wrong", said):
         return int(counted[1])
     return None if "a kernel failed" in said else sys.exit(f"{program.name} did not run: {said}")
 
 
-def _sanitize(tool: str, command: list[Path | str]) -> str:
-    """What the tool reported, in a word or two; empty if it found nothing."""
+def _sanitize(bug: Bug, program: Path) -> dict[str, str]:
+    """What each tool that found anything said."""
+    return {tool: said for tool in _TOOLS if (said := _run_tool(tool, [program, str(bug.n)]))}
+
+
+def _run_tool(tool: str, command: list[Path | str]) -> str:
     sanitizer = find_toolchain().nvcc.with_name("compute-sanitizer")
     said = _output([sanitizer, "--tool", tool, *command])
     summary = _SUMMARY.search(said)

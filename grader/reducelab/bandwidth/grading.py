@@ -14,6 +14,7 @@ from reducelab.gpu import Gpu
 from reducelab.lab import Lab
 
 GRADED_SIZES = (2**24, 2**26, 2**28)
+_RUNS = 15  # long inputs vary little, and others may be waiting for the GPU
 _SUBMISSION, _REFERENCE = 0, 1
 
 
@@ -65,7 +66,9 @@ def measure_bandwidth(
     sizes: Sequence[int] = GRADED_SIZES,
 ) -> Bandwidth:
     try:
-        timing = time_programs(gpu, lab, (submission, reference), sizes, progress)
+        timing = time_programs(
+            gpu, lab, (submission, reference), sizes, progress, runs=_RUNS, subject=lab.file_name
+        )
     except ProgramFailedError as failure:
         if failure.program == _REFERENCE:
             raise GraderError(f"The reference failed while it was timed: {failure}.") from None

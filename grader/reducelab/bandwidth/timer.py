@@ -18,7 +18,6 @@ from reducelab.lab import Lab
 from reducelab.toolchain.building import find_judge, problem_of
 
 Progress = Callable[[str], None]
-RUNS = 31
 _ATTEMPTS = 3
 _RETRY_PAUSE_SECONDS = 1
 
@@ -52,7 +51,9 @@ def time_programs(
     programs: Sequence[Path],
     sizes: Sequence[int],
     progress: Progress,
-    subject: str = "it",
+    *,
+    runs: int,
+    subject: str,
 ) -> Timing:
     """Times programs with `lab`'s signature, the reference last. A disturbed size is tried again.
 
@@ -65,7 +66,7 @@ def time_programs(
             if attempt:
                 progress(f"timing {subject} again, since something else was using the GPU")
                 time.sleep(_RETRY_PAUSE_SECONDS)
-            for reported in _run_heats(lab, programs, sizes):
+            for reported in _run_heats(lab, programs, sizes, runs):
                 timing.add(reported)
             sizes = [n for n, heat in timing.heats.items() if heat.disturbance]
             if not sizes:
@@ -75,9 +76,9 @@ def time_programs(
     return timing
 
 
-def _run_heats(lab: Lab, programs: Sequence[Path], sizes: Sequence[int]) -> list[Json]:
+def _run_heats(lab: Lab, programs: Sequence[Path], sizes: Sequence[int], runs: int) -> list[Json]:
     # Never the check's seed: a submission that knew it would know every input.
-    options = [f"--seed={secrets.randbits(63)}", *(f"--case=n={n},calls={RUNS}" for n in sizes)]
+    options = [f"--seed={secrets.randbits(63)}", *(f"--case=n={n},calls={runs}" for n in sizes)]
     arguments = ["time", *problem_arguments(problem_of(lab)), *options, "--", *map(str, programs)]
     try:
         report = invoke_judge(find_judge(), arguments)

@@ -19,6 +19,7 @@ from reducelab.toolchain.building import BuildError, MissingLibraryError, proble
 from reducelab.toolchain.discovery import find_toolchain
 
 SIZES = tuple(2**power for power in (10, 16, 20, 22, 24, 26, 28, 30))
+_RUNS = 31
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,9 @@ def _time_group(
         entries, programs = [entry for entry, _ in built], [program for _, program in built]
         subject = ", ".join(entry.name for entry in entries if entry.name != CUB)
         try:
-            timing = time_programs(gpu, entries[0].lab, programs, sizes, tell, subject)
+            timing = time_programs(
+                gpu, entries[0].lab, programs, sizes, tell, runs=_RUNS, subject=subject
+            )
         except ProgramFailedError as failure:
             _note_failure(bench, built.pop(failure.program)[0], str(failure))
         else:

@@ -43,7 +43,7 @@ def test_a_slow_host_is_waited_for(mock, monkeypatch):
     "macros",
     [
         pytest.param({"BEFORE_THE_CALL": "if (call > 10) return"}, id="idles"),
-        pytest.param({"IN_THE_KERNEL": "if (call == 20 && i == 0) value++"}, id="wrong-once"),
+        pytest.param({"IN_THE_KERNEL": "if (call == 15 && i == 0) value++"}, id="wrong-once"),
         pytest.param({"IN_THE_KERNEL": "if (i >= n - n / 8) value = 0"}, id="skips-an-eighth"),
         pytest.param(
             {
