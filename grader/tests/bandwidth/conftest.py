@@ -61,8 +61,3 @@ def mock(mock_driver):
 def real():
     gpu = require_gpu()
     return Track(gpu, targets.as_simulated(gpu.architecture), 2**24)
-
-
-@pytest.fixture(params=["mock", pytest.param("real", marks=pytest.mark.gpu)])
-def either(request):
-    return request.getfixturevalue(request.param)

@@ -1,9 +1,8 @@
 // A long input's row sums are checked by a short cut, which must miss no wrong row.
-#include <check.h>
-#include <stdlib.h>
-
 #include "call.h"
 #include "judge/answer.h"
+#include "support/suite.h"
+#include "util/containers.h"
 
 enum { WHOLE_ROWS = 2 * INPUT_TILE + 5, N = WHOLE_ROWS * REDUCELAB_TILE_COLUMNS + 7 };
 static const size_t SPOILED_ROWS[] = {0, INPUT_TILE - 1, INPUT_TILE, WHOLE_ROWS - 1, WHOLE_ROWS};
@@ -34,12 +33,6 @@ int main(void) {
     TCase *tests = tcase_create("rows");
     tcase_add_unchecked_fixture(tests, add_up_rows, NULL);
     tcase_add_test(tests, right_sums_pass);
-    tcase_add_loop_test(tests, one_wrong_row_is_found, 0, sizeof SPOILED_ROWS / sizeof(size_t));
-    Suite *suite = suite_create("long row sums");
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_NORMAL);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    tcase_add_loop_test(tests, one_wrong_row_is_found, 0, COUNT_OF(SPOILED_ROWS));
+    return run_suite("long row sums", tests);
 }

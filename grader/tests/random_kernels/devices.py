@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from random_kernels.kernel import DYNAMIC_SHARED_BYTES
+from reducelab.bandwidth import gpu_lock, require_gpu
 from reducelab.toolchain.discovery import find_nvcc
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -89,4 +90,5 @@ def run_on_gpu(kernels, folder):
     build = functools.partial(assemble, folder=folder, architecture=gpu_architecture())
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(build, kernels))
-    return _run("gpu", kernels, folder)
+    with gpu_lock(require_gpu(), print):
+        return _run("gpu", kernels, folder)
