@@ -5,7 +5,7 @@ FUZZ_SECONDS ?= 900
 FUZZ := $(BUILD)/fuzz
 FUZZ_OBJECTS := $(patsubst %,$(BUILD)/obj/grader/tests/fuzz/%.o,ptx messages)
 FUZZ_SEEDS := $(patsubst %.cu,$(FUZZ)/corpus-ptx/%.ptx,$(notdir $(wildcard solutions/*/*.cu)))
-FUZZ_FLAGS_ptx := -max_len=16384 -dict=grader/tests/fuzz/ptx.dict
+FUZZ_FLAGS_ptx := -max_len=16384 -mutate_depth=2 -dict=grader/tests/fuzz/ptx.dict
 FUZZ_FLAGS_messages := -max_len=1024 -len_control=0 -use_value_profile=1
 
 .PHONY: fuzz fuzz-ptx fuzz-messages
@@ -19,6 +19,7 @@ fuzz-ptx fuzz-messages: fuzz-%:
 	$(FUZZ)/fuzzer-$* -max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=$(FUZZ)/$*- \
 	    $(FUZZ_FLAGS_$*) $(FUZZ)/corpus-$* grader/tests/fuzz/found/$*
 
+$(BUILD)/fuzzer-ptx: grader/tests/fuzz/ptx_mutator.c
 $(BUILD)/fuzzer-%: grader/tests/fuzz/entry.c $(FUZZ_OBJECTS) $(GRADER_LIBRARY)
 	$(CC) $(C_STANDARD) $(SANITIZE) -fsanitize=fuzzer -DFUZZ_TARGET=fuzz_$* $^ -o $@ -ldl -lm
 
