@@ -19,6 +19,11 @@ fuzz-ptx fuzz-messages: fuzz-%:
 	$(FUZZ)/fuzzer-$* -max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=$(FUZZ)/$*- \
 	    $(FUZZ_FLAGS_$*) $(FUZZ)/corpus-$* grader/tests/fuzz/found/$*
 
+# Tracing each comparison in the loops over lanes would take most of the time.
+ifneq ($(findstring fuzzer,$(SANITIZE)),)
+$(BUILD)/obj/grader/sim/%.o: override CFLAGS += -fno-sanitize-coverage=trace-cmp
+endif
+
 $(BUILD)/fuzzer-ptx: grader/tests/fuzz/ptx_mutator.c
 $(BUILD)/fuzzer-%: grader/tests/fuzz/entry.c $(FUZZ_OBJECTS) $(GRADER_LIBRARY)
 	$(CC) $(C_STANDARD) $(SANITIZE) -fsanitize=fuzzer -DFUZZ_TARGET=fuzz_$* $^ -o $@ -ldl -lm
