@@ -107,15 +107,18 @@ class _Drawing:
                 self.canvas.text(style, x, y + 12, value)
 
     def reads(self, node: Node, level: Level, y: float) -> None:
+        if not node.used and self.pitch < _ROOM_FOR_VALUE:
+            return  # in a crowded picture these lines would hide the ones that matter
         sources = list(dict.fromkeys(node.sources))
         # Adding one other thread's value means that the thread's own is in a register.
-        from_register = len(sources) == 1 and sources[0].thread != node.thread
-        if from_register and node.earlier and (node.stored or "shuffle" in level.ops):
+        adds_one = node.stored and len(sources) == 1 and sources[0].thread != node.thread
+        if node.earlier and (adds_one or "shuffle" in level.ops):
             sources.append(node.earlier)
-        style = "bad-read" if node.finding else "read" if node.used else "spare-read"
         for source in sources:
             if source is node or source.position not in self.rows:
                 continue
+            racing = node.finding and node.used and source.thread != node.thread
+            style = "bad-read" if racing else "read" if node.used else "spare-read"
             # A line from a thread that is cropped away is cut at the picture's edge.
             distance, room = source.thread - node.thread, self.columns - 0.5 - node.thread
             part = room / distance if distance > room else 1

@@ -20,6 +20,7 @@ _MOST_PICTURES = 3
 class TreePicture:
     caption: str
     summary: str
+    threads: int
     svg: Markup
     close_up: Markup | None  # of the first warp, where there is room for values
 
@@ -48,7 +49,7 @@ def tree_pictures(run: TracedRun, element: str) -> list[TreePicture]:
             caption = f"Launch {number} of {len(run.launches)}: {launch_text(launch)}, block 0"
             svg = Markup(draw_tree(levels, threads, element))
             close_up = Markup(draw_tree(levels, threads, element, WARP)) if threads > WARP else None
-            pictures.append(TreePicture(caption, _summary(levels), svg, close_up))
+            pictures.append(TreePicture(caption, _summary(levels), threads, svg, close_up))
             shown |= troubles
     return pictures[:_MOST_PICTURES]
 

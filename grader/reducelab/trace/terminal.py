@@ -37,10 +37,14 @@ def _trace_lines(trace: Trace, element: str, width: int) -> Iterator[Text]:
     else:
         yield Text("  This block does not use shared memory.")
     cell = max(map(len, shown), default=0) + 2
+    endings: dict[str, str] = {}  # what was last said of each array's end
     for moment in moments[:_MOST_SNAPSHOTS]:
         yield Text(f"  {_heading(moment)}", "cyan")
         for array in moment.arrays:
             yield from _array_lines(array, cell, width)
+            before, endings[array.name] = endings.get(array.name), _ending(array)
+            if endings[array.name] not in ("", before):
+                yield Text(f"    {endings[array.name]}", "dim")
     if trace.truncated or len(moments) > _MOST_SNAPSHOTS:
         yield Text("  The block goes on. A smaller --n gives a shorter trace.")
     else:
@@ -79,8 +83,14 @@ def _array_lines(array: ArrayState, cell: int, width: int) -> Iterator[Text]:
             line.append(f"{array.slots[slot]}{mark}".rjust(cell), style)
         line.rstrip()
         yield line
-    if end < count and any(slot >= end for slot in array.fresh):
-        yield Text(f"    {name}[{end}] to [{count - 1}] are all {array.slots[-1]}", "dim")
+
+
+def _ending(array: ArrayState) -> str:
+    start, last = _start_of_final_run(array.slots), len(array.slots) - 1
+    if start > last:
+        return ""
+    value = "unwritten" if array.slots[last] == NEVER_WRITTEN else array.slots[last]
+    return f"{printable(array.name)}[{start}] to [{last}] are all {value}"
 
 
 def _start_of_final_run(slots: Sequence[str]) -> int:

@@ -25,6 +25,7 @@ class Node:
     stored: tuple[int, int] | None = None  # the bits and size of its last store
     result: str | None = None  # the global array that it writes
     finding: str | None = None  # the kind of a finding that names this access
+    suspect: str | None = None  # the same, for a doubtful load that matters only if it is used
     used: bool = False  # something that leaves the block may depend on it
 
     @property
@@ -64,6 +65,7 @@ def _mark_used(pending: list[Node]) -> None:
         node = pending.pop()
         if not node.used:
             node.used = True
+            node.finding = node.finding or node.suspect
             pending += [*node.sources, *([node.earlier] if node.earlier else [])]
 
 
@@ -109,15 +111,24 @@ class _Builder:
 
     def _exchange(self, event: TraceEvent, level: Level) -> None:
         nodes = [self._node(thread, level) for thread in event.threads]
+        for node in nodes:
+            if node.earlier and self._is_leftover(node.earlier, event):
+                node.earlier = None
         before = {node.thread % WARP: node.earlier for node in nodes}
         for index, node in enumerate(nodes):
             lanes = [event.sources[index]] if event.sources else list(before)
             node.sources += [source for lane in lanes if (source := before.get(lane))]
 
+    def _is_leftover(self, node: Node, event: TraceEvent) -> bool:
+        """A second round of shuffles starts from shared memory, not from the first round."""
+        return node.position[0] < event.phase and not self.levels[node.position].ops.isdisjoint(
+            _EXCHANGES
+        )
+
     def _access(self, event: TraceEvent, level: Level) -> None:
         for index, (thread, offset) in enumerate(zip(event.threads, event.offsets, strict=True)):
             node = self._node(thread, level)
-            node.finding = node.finding or self._finding(event, thread, offset)
+            self._mark_findings(node, event, offset)
             words = [(event.array, (offset + at) // _WORD) for at in range(0, event.size, _WORD)]
             if event.op in ("shared-load", "shared-atomic"):
                 node.sources += [self.writers[word] for word in words if word in self.writers]
@@ -129,15 +140,16 @@ class _Builder:
                 node.stored = (event.values[index], event.size)
             node.loads += event.op == "global-load"
 
-    def _finding(self, event: TraceEvent, thread: int, offset: int) -> str | None:
+    def _mark_findings(self, node: Node, event: TraceEvent, offset: int) -> None:
         """A finding names one example; the trace's doubtful lanes on its lines are the rest."""
-        doubtful = event.doubtful >> thread % WARP & 1
         for finding in self.findings:
             on_line = any(site.line == event.line for site in finding.sites)
-            in_array = finding.details.get("array") == event.array
-            if on_line and in_array and (doubtful or finding.details.get("offset") == offset):
-                return finding.kind
-        return None
+            if not on_line or finding.details.get("array") != event.array:
+                continue
+            if finding.details.get("offset") == offset:
+                node.finding = node.finding or finding.kind
+            elif event.doubtful >> node.thread % WARP & 1:
+                node.suspect = finding.kind
 
 
 def _starts_level(event: TraceEvent, so_far: list[TraceEvent]) -> bool:

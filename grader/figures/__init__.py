@@ -1,0 +1,1 @@
+"""`make figures`: the lessons' pictures and tables of counts, from runs on the simulator."""

@@ -1,0 +1,25 @@
+"""Redraws the figures and tables whose names start with an argument, or all of them."""
+
+import sys
+
+from figures.drawings import DRAWINGS
+from figures.tables import with_fresh_tables
+from reducelab import paths
+from reducelab.lab import all_labs
+
+
+def main() -> None:
+    wanted = tuple(sys.argv[1:]) or ("",)
+    folder = paths.DOCS / "figures"
+    folder.mkdir(exist_ok=True)
+    for name, draw in DRAWINGS.items():
+        if name.startswith(wanted):
+            print(f"docs/figures/{name}.svg", flush=True)
+            (folder / f"{name}.svg").write_text(draw())
+    for lab in all_labs():
+        if lab.name.startswith(wanted) and lab.lesson.exists():
+            print(f"labs/{lab.name}/README.md", flush=True)
+            lab.lesson.write_text(with_fresh_tables(lab))
+
+
+main()

@@ -1,0 +1,95 @@
+"""The report, as a real browser lays it out on a desktop and on a phone."""
+
+import html
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+WIDTHS = (1200, 360)
+MARKUP = '</pre><img src=x onerror="alert(1)"><script>alert(2)</script>'
+
+
+@pytest.fixture
+def view(reducelab, folder, tmp_path):
+    """Writes a report, checks what must hold of every one, and gives the desktop's view of it."""
+    if CHROMIUM is None:
+        pytest.skip("needs chromium")
+
+    def write_and_view(*arguments):
+        done = reducelab("report", *arguments, "--out", "page.html", cwd=folder)
+        assert done.returncode == 0, done.stderr
+        views = in_browser((folder / "page.html").read_text(), tmp_path)
+        for each in views:
+            assert (each["overflow"], each["fetching"], each["clipped"]) == (0, 0, [])
+        return views[0]
+
+    return write_and_view
+
+
+def in_browser(page, scratch):
+    frames = (f'<iframe width="{width}" srcdoc="{html.escape(page)}"></iframe>' for width in WIDTHS)
+    harness = scratch / "harness.html"
+    harness.write_text(Path(__file__).with_name("measure.html").read_text() + "".join(frames))
+    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
+    dom = subprocess.run(
+        [
+            CHROMIUM,
+            *flags,
+            f"--user-data-dir={scratch / 'profile'}",
+            "--dump-dom",
+            harness.as_uri(),
+        ],
+        capture_output=True,
+        encoding="utf-8",
+        timeout=300,
+        check=True,
+    ).stdout
+    return json.loads(html.unescape(re.search(r'id="measured">(.*?)</pre>', dom, re.DOTALL)[1]))
+
+
+def test_a_passed_lab_shows_its_tree_counters_and_ladder(view, reducelab, folder, solve):
+    solve("01-interleaved")
+    solve("02-strided")
+    reducelab("check", "01", cwd=folder)
+    page = view("02")
+    assert {"busy", "idle", "barrier", "conflict"} <= set(page["signs"])
+    assert not {"flag", "cross"} & set(page["signs"])
+    assert [rung[:2] for rung in page["ladder"]] == ["01", "02"]
+    assert "The worst bank conflict is 8-way" in page["text"]
+    assert "Counted work, not time" in page["text"]
+
+
+def test_a_race_is_marked_in_the_tree_and_the_source(view, folder):
+    source = (folder / "labs/08-two-warp-tail/lab08.cu").read_text().splitlines()
+    page = view("08")
+    assert "flag" in page["signs"]
+    assert any("tail[tid] =" in source[line - 1] for line in page["named"])
+    assert "Tall triangles mark: shared-race" in page["text"]
+
+
+def test_lost_elements_are_marked_in_the_launch_that_loses_them(view):
+    page = view("09", "--n", 13 * 512)
+    assert "cross" in page["signs"]
+    assert "Launch 2 of 2" in page["text"]
+    assert "never reach the result: 5" in page["text"]
+
+
+def test_a_file_that_does_not_compile_gets_a_page_and_its_text_stays_text(view, tmp_path):
+    file = tmp_path / "mine.cu"
+    file.write_text(f"// {MARKUP} {'x' * 300}\n#error {MARKUP}\n", encoding="utf-16")
+    page = view("03", "--file", file)
+    assert page["text"].count(MARKUP) >= 2
+    assert "compile-error" in page["text"]
+    assert page["signs"] == []
+
+
+def test_the_page_cannot_be_written_over_the_students_code(reducelab, folder):
+    file = folder / "labs/01-interleaved/lab01.cu"
+    before = file.read_bytes()
+    assert reducelab("report", "--out", file, cwd=folder).returncode == 2
+    assert file.read_bytes() == before
