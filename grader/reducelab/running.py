@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reducelab import FORMAT
+from reducelab.argument_names import name_argument
 from reducelab.errors import ExitCode
 from reducelab.findings import Finding, Json
 from reducelab.judge import run_program
@@ -60,14 +61,15 @@ def run_file(file: Path, options: RunOptions) -> RunResult:
                 progress(f"compiling {source.name}")
                 building = built_program(source, options.includes, options.defines)
                 program = cleanup.enter_context(building)
-            return _simulate(program.path, source.name, options)
+            return _simulate(program.path, source, options)
     except BuildError as error:
         return RunResult(findings=error.findings)
     except MissingLibraryError as error:
         return RunResult(unjudged=Finding(UNSUPPORTED, str(error)))
 
 
-def _simulate(program: Path, name: str, options: RunOptions) -> RunResult:
+def _simulate(program: Path, source: Source, options: RunOptions) -> RunResult:
+    name = source.name
     report = run_program(
         find_judge(),
         program,
@@ -81,7 +83,9 @@ def _simulate(program: Path, name: str, options: RunOptions) -> RunResult:
         exit_code=report.exit_code,
         stdout=report.stdout,
         stderr=report.stderr,
-        findings=tuple(users_finding(finding, name) for finding in report.findings),
+        findings=tuple(
+            name_argument(users_finding(each, name), source.text) for each in report.findings
+        ),
         launches=tuple(launch_json(launch, name) for launch in report.launches),
         truncated=report.truncated,
         unjudged=unjudged_finding(report.unsupported, name) if report.unsupported else None,

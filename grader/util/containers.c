@@ -7,7 +7,18 @@
 
 #include "util/random.h"
 
-enum { CHUNK_BYTES = 1 << 16, EXIT_CANNOT_JUDGE = 3 };
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+
+// AddressSanitizer sees an overrun only if each allocation has a chunk to itself.
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+enum { CHUNK_BYTES = 0 };
+#else
+enum { CHUNK_BYTES = 1 << 16 };
+#endif
+
+enum { EXIT_CANNOT_JUDGE = 3 };
 
 static void *or_exit(void *memory) {
     if (memory) return memory;

@@ -9,7 +9,7 @@ static inline uint32_t distinct_pieces(const Access *access, uint32_t unit_bits,
                                        uint64_t pieces[LANES]) {
     uint32_t count = 0;
     uint64_t highest = 0;
-    FOR_LANES(lane, access->lanes) {
+    FOR_LANES (lane, access->lanes) {
         uint64_t piece = (access->array.storage->address + access->at[lane]) >> unit_bits;
         uint32_t unseen = count && piece <= highest ? count : 0;
         while (unseen && pieces[unseen - 1] != piece) unseen--;

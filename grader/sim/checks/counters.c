@@ -65,7 +65,7 @@ static void count_input(Counters *counters, const Access *access, uint32_t secto
     counters->input_sectors += sectors;
     counters->input_bytes += bytes;
     if (access->size == 16) counters->input_wide_bytes += bytes;
-    FOR_LANES(lane, access->lanes) {
+    FOR_LANES (lane, access->lanes) {
         uint64_t *read = &access->warp->input_bytes[lane];
         counters->input_threads += *read == 0;
         raise_to(&counters->most_input_bytes_per_thread, *read += access->size);

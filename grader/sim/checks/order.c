@@ -15,8 +15,8 @@ LaneMask unordered_lanes(const Warp *warp, uint32_t lane, Deed deed) {
     if (deed.block == warp->block->id && deed.warp == warp->index) {
         if (deed.time < order->sync_time) return 0;
         deed.lanes &= ~lane_bit(lane);
-        FOR_LANES(other, order->has_lane_times ? deed.lanes : 0)
-        if (deed.time < order->lane_times[lane][other]) deed.lanes &= ~lane_bit(other);
+        FOR_LANES (other, order->has_lane_times ? deed.lanes : 0)
+            if (deed.time < order->lane_times[lane][other]) deed.lanes &= ~lane_bit(other);
     }
     deed.lanes = missed_by_view(warp, &order->views[lane], deed);
     return missed_by_view(warp, &block->view, deed);
@@ -57,7 +57,7 @@ Knowledge *snapshot(Warp *warp, uint32_t lane, LaneMask lanes) {
     for (LaneMask left = order->has_lane_times ? UINT32_MAX : 0; left; left &= ~fact.lanes) {
         fact.time = times[first_lane(left)];
         fact.lanes = 0;
-        FOR_LANES(other, left) fact.lanes |= (LaneMask)(times[other] == fact.time) << other;
+        FOR_LANES (other, left) fact.lanes |= (LaneMask)(times[other] == fact.time) << other;
         if (fact.time) known = knowledge_of(store_of(warp), fact, known);
     }
     fact.time = block->clock;

@@ -12,12 +12,12 @@ static void merge_view(const Warp *warp, View *into, const View *view) {
 static void gather_views(Warp *warp, LaneMask lanes, View *pooled) {
     if (!warp->order->has_views) return;
     settle_fences(warp, lanes);
-    FOR_LANES(lane, lanes) merge_view(warp, pooled, &warp->order->views[lane]);
+    FOR_LANES (lane, lanes) merge_view(warp, pooled, &warp->order->views[lane]);
 }
 
 static void share_view(Warp *warp, LaneMask lanes, const View *pooled) {
     warp->order->has_views = true;
-    FOR_LANES(lane, lanes) warp->order->views[lane] = *pooled;
+    FOR_LANES (lane, lanes) warp->order->views[lane] = *pooled;
 }
 
 static void order_whole_block(Block *block) {
@@ -53,12 +53,12 @@ void order_on_barrier(Block *block, int number) {
 
 static void order_some_lanes(struct WarpOrder *order, LaneMask lanes, uint32_t now) {
     uint32_t pooled[LANES] = {0};
-    FOR_LANES(lane, order->has_lane_times ? lanes : 0)
-    for (int other = 0; other < LANES; other++)
-        if (order->lane_times[lane][other] > pooled[other])
-            pooled[other] = order->lane_times[lane][other];
-    FOR_LANES(lane, lanes) pooled[lane] = now;
-    FOR_LANES(lane, lanes) memcpy(order->lane_times[lane], pooled, sizeof pooled);
+    FOR_LANES (lane, order->has_lane_times ? lanes : 0)
+        for (int other = 0; other < LANES; other++)
+            if (order->lane_times[lane][other] > pooled[other])
+                pooled[other] = order->lane_times[lane][other];
+    FOR_LANES (lane, lanes) pooled[lane] = now;
+    FOR_LANES (lane, lanes) memcpy(order->lane_times[lane], pooled, sizeof pooled);
     order->has_lane_times = true;
 }
 
@@ -79,8 +79,8 @@ static void order_warp(Warp *warp, LaneMask lanes) {
 static void pass_on_acquired(const Collective *done) {
     View *views = done->warp->order->views;
     Knowledge *sent[LANES];
-    FOR_LANES(lane, done->lanes) sent[lane] = views[done->sources[lane]].acquired;
-    FOR_LANES(lane, done->lanes) learn(done->warp, &views[lane].acquired, sent[lane]);
+    FOR_LANES (lane, done->lanes) sent[lane] = views[done->sources[lane]].acquired;
+    FOR_LANES (lane, done->lanes) learn(done->warp, &views[lane].acquired, sent[lane]);
 }
 
 void order_on_collective(Collective *done) {

@@ -17,7 +17,7 @@ static void check_room(Warp *warp, const Instruction *instruction) {
 void settle_fences(Warp *warp, LaneMask lanes) {
     struct WarpOrder *order = warp->order;
     Knowledge *fence = NULL, *narrowed = NULL;
-    FOR_LANES(lane, lanes) {
+    FOR_LANES (lane, lanes) {
         for (int scope = 0; scope < SCOPES; scope++) {
             if (!order->own_fence[scope][lane]) continue;
             if (order->own_fence[scope][lane] != fence) {
@@ -34,12 +34,12 @@ static void acquire_observed(Warp *warp, LaneMask lanes, Scope widest) {
     View *views = warp->order->views, before = {0};
     Knowledge *after = NULL;
     bool has_before = false;
-    FOR_LANES(lane, lanes) {
+    FOR_LANES (lane, lanes) {
         if (!has_before || memcmp(&views[lane], &before, sizeof before) != 0) {
             before = views[lane];
             has_before = true;
             after = before.acquired;
-            FOR_SCOPES_WITHIN(scope, widest) {
+            FOR_SCOPES_WITHIN (scope, widest) {
                 learn(warp, &after, warp->block->order->view.observed[scope]);
                 learn(warp, &after, before.observed[scope]);
             }
@@ -55,11 +55,12 @@ static void ready_for_release(Warp *warp, LaneMask lanes, Scope widest) {
     for (LaneMask alike; lanes; lanes &= ~alike) {
         uint32_t first = first_lane(lanes);
         alike = lane_bit(first);
-        FOR_LANES(lane, order->has_lane_times ? 0 : lanes)
-        alike |= (LaneMask)(order->views[lane].acquired == order->views[first].acquired) << lane;
+        FOR_LANES (lane, order->has_lane_times ? 0 : lanes)
+            alike |= (LaneMask)(order->views[lane].acquired == order->views[first].acquired)
+                     << lane;
         Knowledge *known = snapshot(warp, first, alike);
-        FOR_SCOPES_WITHIN(scope, widest)
-        FOR_LANES(lane, alike) order->own_fence[scope][lane] = known;
+        FOR_SCOPES_WITHIN (scope, widest)
+            FOR_LANES (lane, alike) order->own_fence[scope][lane] = known;
     }
 }
 
@@ -109,13 +110,13 @@ static void synchronize_lane(const Access *access, uint32_t lane, Scope widest) 
     const Instruction *instruction = access->instruction;
     uint64_t address = access->array.address + access->at[lane] - access->array.start;
     if (instruction->result_used || instruction->order & ORDER_ACQUIRE)
-        FOR_SCOPES_WITHIN(scope, widest) observe(access, lane, address, scope);
+        FOR_SCOPES_WITHIN (scope, widest) observe(access, lane, address, scope);
     if (instruction->op == OP_LOAD) return;
     Knowledge *everything =
         instruction->order & ORDER_RELEASE ? snapshot(warp, lane, lane_bit(lane)) : NULL;
     if (warp->order->has_views) settle_fences(warp, lane_bit(lane));
-    FOR_SCOPES_WITHIN(scope, widest)
-    publish(access, address, scope, everything ? everything : released_by(warp, lane, scope));
+    FOR_SCOPES_WITHIN (scope, widest)
+        publish(access, address, scope, everything ? everything : released_by(warp, lane, scope));
 }
 
 // volatile on global memory can be a flag. On shared memory it orders nothing.
@@ -125,8 +126,8 @@ void order_on_access(Access *access) {
     bool is_global = access->array.space == SPACE_GLOBAL;
     if (!(instruction->order & ORDER_ATOMIC) && !(instruction->order && is_global)) return;
     if (instruction->order & ORDER_RELEASE) warp->block->order->clock++;
-    FOR_LANES(lane, access->lanes)
-    synchronize_lane(access, lane, is_global ? instruction->scope : SCOPE_BLOCK);
+    FOR_LANES (lane, access->lanes)
+        synchronize_lane(access, lane, is_global ? instruction->scope : SCOPE_BLOCK);
     if (is_global && instruction->op == OP_ATOMIC && instruction->result_used)
         *map_slot(&warp->run->order->last_atomic_time, warp->block->id) = warp->block->order->clock;
     check_room(warp, instruction);

@@ -75,6 +75,6 @@ static void mark_word(Access *load, uint32_t lane, uint32_t skip) {
 void overtaken_mark(Access *load) {
     if (!load->warp->run->overtaken->is_replaying) return;
     uint32_t stride = load->instruction->size < 4 ? load->instruction->size : 4;
-    FOR_LANES(lane, load->lanes)
-    for (uint32_t skip = 0; skip < load->size; skip += stride) mark_word(load, lane, skip);
+    FOR_LANES (lane, load->lanes)
+        for (uint32_t skip = 0; skip < load->size; skip += stride) mark_word(load, lane, skip);
 }

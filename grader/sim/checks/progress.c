@@ -51,7 +51,7 @@ static void report_step_limit(const Block *block) {
     Finding *finding =
         finding_add(run->sim, (FindingKey){run->kernel, "step-limit", false, loop, NULL, 0});
     if (!finding) return;
-    finding_say(finding, "%s has not finished after %" PRIu64 " instructions",
+    finding_say(finding, "%s went past the instruction limit of %" PRIu64 " instructions",
                 run->kernel->function->name, run->sim->options.step_limit);
     finding_note(finding, run->kernel, loop,
                  loop->op == OP_BRANCH ? "most of them went to this loop"

@@ -68,22 +68,27 @@ static inline void remember(const Visit *visit, Record *head) {
 
 // An atomic that someone has observed precedes whatever follows that observer at this address.
 static bool follows_an_observer(const Visit *visit, Record *reads) {
-    FOR_RECORDS(read, visit, reads)
-    if (read->saw_atomics && (!visit->is_shared || read->block == visit->own.block) &&
-        racing_lanes(visit, read) != read->lanes)
-        return true;
+    FOR_RECORDS (read, visit, reads)
+        if (read->saw_atomics && (!visit->is_shared || read->block == visit->own.block) &&
+            racing_lanes(visit, read) != read->lanes)
+            return true;
     return false;
 }
 
-static void check_atomics(const Visit *visit, Record *atomics, Record *reads) {
-    bool is_read = visit->touch.access->instruction->op == OP_LOAD;
-    FOR_RECORDS(atomic, visit, atomics) {
+// Returns whether any of them races with this access.
+static bool check_atomics(const Visit *visit, Record *atomics, Record *reads) {
+    bool races = false;
+    FOR_RECORDS (atomic, visit, atomics) {
         LaneMask lanes = are_atomic_together(visit, atomic) ? 0 : racing_lanes(visit, atomic);
         if (!lanes) continue;
-        if (follows_an_observer(visit, reads)) return;
-        (is_read ? conflict_read_after_write : conflict_write_after_write)(&visit->touch, atomic,
-                                                                           lanes);
+        if (!races && follows_an_observer(visit, reads)) return false;
+        races = true;
+        if (visit->plane == PLANE_READS)
+            conflict_read_after_write(&visit->touch, atomic, lanes);
+        else
+            conflict_write_after_write(&visit->touch, atomic, lanes);
     }
+    return races;
 }
 
 static inline Record *cell_in(const ShadowPage *page, Plane plane, size_t cell) {
@@ -115,35 +120,39 @@ static bool stores_same_value(const Touch *touch, const Record *write, const Rec
     return !((there ^ access->values[element][touch->lane]) & low_bytes(size));
 }
 
-static inline void visit_write(Visit *visit, const ShadowPage *page, size_t cell) {
-    Record *write = &page->planes[PLANE_WRITE][cell], *reads = cell_in(page, PLANE_READS, cell),
-           *atomics = cell_in(page, PLANE_ATOMICS, cell);
+// Returns the record to keep. Lanes that store one value together share it.
+static Record race_with_write(Visit *visit, const Record *write, LaneMask lanes) {
     Record own = visit->own;
+    own.is_redundant = visit->touch.is_redundant = stores_same_value(&visit->touch, write, &own);
+    conflict_write_after_write(&visit->touch, write, lanes);
+    if (own.is_redundant && is_same_warp(write, &own) && write->time == own.time)
+        own.lanes |= write->lanes;
+    return own;
+}
+
+static inline void visit_write(Visit *visit, const ShadowPage *page, size_t cell) {
+    Record *write = &page->planes[PLANE_WRITE][cell];
+    Record *reads = cell_in(page, PLANE_READS, cell), *atomics = cell_in(page, PLANE_ATOMICS, cell);
     LaneMask lanes = racing_writers(visit, write);
-    if (lanes) {
-        own.is_redundant = visit->touch.is_redundant =
-            stores_same_value(&visit->touch, write, &own);
-        conflict_write_after_write(&visit->touch, write, lanes);
-        if (own.is_redundant && is_same_warp(write, &own) && write->time == own.time)
-            own.lanes |= write->lanes;
-    }
-    *write = own;
+    visit->touch.is_redundant = false;
     if (atomics && atomics->lanes) {
-        check_atomics(visit, atomics, reads);
+        if (check_atomics(visit, atomics, reads)) lanes = 0;  // the later race is the one to tell
         list_clear(visit->warp->run, atomics);
     }
-    FOR_RECORDS(read, visit, reads)
-    if ((lanes = racing_lanes(visit, read))) conflict_write_after_read(&visit->touch, read, lanes);
+    *write = lanes ? race_with_write(visit, write, lanes) : visit->own;
+    FOR_RECORDS (read, visit, reads) {
+        lanes = racing_lanes(visit, read);
+        if (lanes) conflict_write_after_read(&visit->touch, read, lanes);
+    }
     if (reads && reads->earlier) list_clear(visit->warp->run, reads);
     if (reads) reads->lanes = 0;
-    visit->touch.is_redundant = false;
 }
 
 static void visit_atomic(Visit *visit, const ShadowPage *page, size_t cell) {
     Record *write = cell_in(page, PLANE_WRITE, cell), *atomics = &page->planes[PLANE_ATOMICS][cell];
     LaneMask lanes = write ? racing_writers(visit, write) : 0;
     if (lanes) conflict_write_after_write(&visit->touch, write, lanes);
-    FOR_RECORDS(read, visit, cell_in(page, PLANE_READS, cell)) {
+    FOR_RECORDS (read, visit, cell_in(page, PLANE_READS, cell)) {
         read->saw_atomics = false;
         if (!are_atomic_together(visit, read) && (lanes = racing_lanes(visit, read)))
             conflict_write_after_read(&visit->touch, read, lanes);
@@ -160,7 +169,8 @@ static inline __attribute__((always_inline)) void visit_lanes(Visit *visit, Lane
     const ShadowPage *page = NULL;
     uint64_t page_number = UINT64_MAX;
     visit->plane = plane;
-    FOR_LANES(lane, lanes) {
+    visit->touch.is_redundant = false;
+    FOR_LANES (lane, lanes) {
         uint64_t at = access->at[lane], end = at + access->size;
         if (at >> PAGE_BITS != page_number)
             page = shadow_page(access, at, plane), page_number = at >> PAGE_BITS;
@@ -179,7 +189,7 @@ static inline __attribute__((always_inline)) void visit_lanes(Visit *visit, Lane
 static LaneMask lanes_raising_a_flag(const Access *access) {
     LaneMask lanes = 0;
     if (access->instruction->order == ORDER_VOLATILE && access->array.space == SPACE_GLOBAL)
-        FOR_LANES(lane, access->lanes) lanes |= (LaneMask)has_fenced(access->warp, lane) << lane;
+        FOR_LANES (lane, access->lanes) lanes |= (LaneMask)has_fenced(access->warp, lane) << lane;
     return lanes;
 }
 

@@ -68,7 +68,7 @@ static void on_access(Access *access) {
     event->conflict = is_shared ? conflict_ways(bank_use(access)) : 0;
     event->doubtful = access->marked;
     event->has_values = true;
-    FOR_LANES(lane, access->lanes) {
+    FOR_LANES (lane, access->lanes) {
         event->places[lane] = access->at[lane] - access->array.start;
         for (uint32_t i = 0; i < instruction->elements && i * instruction->size < 8; i++)
             event->values[lane] |= (access->values[i][lane] & low_bytes(instruction->size))
@@ -94,7 +94,7 @@ static void on_collective(Collective *done) {
     Event *event = name ? record(done->warp, name, done->instruction, done->lanes) : NULL;
     if (!event || op == OP_WARP_BARRIER) return;
     event->has_values = true;
-    FOR_LANES(lane, done->lanes) {
+    FOR_LANES (lane, done->lanes) {
         event->values[lane] = (uint32_t)done->values[lane];
         if (op == OP_SHUFFLE) event->places[lane] = done->sources[lane];
     }
@@ -108,7 +108,7 @@ const Observer TRACER = {.run_begins = on_run_begins,
 
 static void write_lanes(Json *json, const char *key, const uint64_t *values, LaneMask lanes) {
     json_open(json, key, '[');
-    FOR_LANES(lane, lanes) json_uint(json, NULL, values[lane]);
+    FOR_LANES (lane, lanes) json_uint(json, NULL, values[lane]);
     json_close(json, ']');
 }
 

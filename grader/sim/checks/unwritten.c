@@ -33,7 +33,7 @@ static void report(Sim *sim, const Doubt *doubt, Use use, const Instruction *use
 // An element that is partly written is let through: that is how padded structs are copied.
 static void on_access(Access *access) {
     uint32_t size = access->instruction->size;
-    FOR_LANES(lane, access->not_all_written) {
+    FOR_LANES (lane, access->not_all_written) {
         for (uint32_t element = 0; element < access->instruction->elements; element++) {
             uint64_t at = access->at[lane] + (uint64_t)element * size;
             if (read_bits(access->array.storage->states + at, size) != BYTE_UNWRITTEN) continue;

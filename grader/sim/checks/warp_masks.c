@@ -47,7 +47,7 @@ static void report_absent(Sim *sim, const Doubt *doubt, Use use, const Instructi
 static void on_collective(Collective *done) {
     if (done->missing) report_missing(done);
     if (done->instruction->op != OP_SHUFFLE || done->lanes == UINT32_MAX) return;
-    FOR_LANES(lane, done->lanes) {
+    FOR_LANES (lane, done->lanes) {
         if (done->lanes & lane_bit(done->sources[lane])) continue;
         Doubt doubt = {.report = report_absent,
                        .gravity = DOUBT_ERROR,

@@ -72,13 +72,13 @@ static LaneMask place_lanes(Access *access, const Row *addresses, LaneMask lanes
     if (array.size < access->size) return 0;
     uint64_t last = array.size - access->size, alignment = access->size - 1;
     LaneMask inside = 0;
-    FOR_LANES(lane, lanes) {
+    FOR_LANES (lane, lanes) {
         uint64_t offset = addresses->lane[lane] - array.address;
         inside |= (LaneMask)(offset <= last && !(addresses->lane[lane] & alignment)) << lane;
         access->at[lane] = array.start + offset;
     }
     if (array.space == SPACE_LOCAL)
-        FOR_LANES(lane, inside) access->at[lane] += lane * array.size - array.start;
+        FOR_LANES (lane, inside) access->at[lane] += lane * array.size - array.start;
     return inside;
 }
 

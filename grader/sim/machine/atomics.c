@@ -77,7 +77,7 @@ static void apply_atomic(Access *access) {
     prepare_write(access);
     EMIT(access, access);
     bool changed = false;
-    FOR_LANES(lane, access->lanes) changed |= update(access, lane, &old.lane[lane]);
+    FOR_LANES (lane, access->lanes) changed |= update(access, lane, &old.lane[lane]);
     deliver_read(access, &old);
     access->warp->run->memory_version += changed;
     uint32_t lane = first_lane(access->lanes);

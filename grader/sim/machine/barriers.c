@@ -12,7 +12,7 @@ static void deliver_votes(Warp *warp, const Barrier *barrier, LaneMask waiting) 
                                                                : barrier->votes == barrier->arrived;
         Row values;
         Mark marks[LANES];
-        FOR_LANES(lane, lanes) values.lane[lane] = value, marks[lane] = barrier->mark;
+        FOR_LANES (lane, lanes) values.lane[lane] = value, marks[lane] = barrier->mark;
         set_lanes(warp, instruction->result[0], values.lane, lanes);
         set_marks(warp, instruction->result[0], marks, lanes);
     }
@@ -46,8 +46,8 @@ static bool is_complete(const Block *block, int number) {
 }
 
 void release_barriers(Block *block) {
-    FOR_LANES(number, block->open_barriers)
-    if (is_complete(block, (int)number)) release(block, (int)number);
+    FOR_LANES (number, block->open_barriers)
+        if (is_complete(block, (int)number)) release(block, (int)number);
 }
 
 static void arrive(Barrier *barrier, Warp *warp, const Instruction *instruction, LaneMask lanes) {
@@ -58,8 +58,8 @@ static void arrive(Barrier *barrier, Warp *warp, const Instruction *instruction,
     barrier->expected = (uint32_t)row_of(warp, instruction->source[1])[first_lane(lanes)];
     if (!instruction->result_count) return;
     barrier->votes += lane_count(lanes & true_lanes(warp, instruction->source[2]));
-    FOR_LANES(lane, lanes)
-    barrier->mark = graver(barrier->mark, mark_of(warp, instruction->source[2], lane));
+    FOR_LANES (lane, lanes)
+        barrier->mark = graver(barrier->mark, mark_of(warp, instruction->source[2], lane));
 }
 
 void execute_barrier(Warp *warp, const Instruction *instruction, LaneMask lanes) {

@@ -97,8 +97,8 @@ static void call(Warp *warp, const Instruction *instruction, uint32_t lane) {
 void execute_call(Warp *warp, const Instruction *instruction, LaneMask lanes) {
     if (!warp->calls) warp->calls = allocate_zeroed(LANES, sizeof *warp->calls);
     use_marks(warp, instruction, instruction->source[0], lanes, USE_BRANCH);
-    FOR_LANES(lane, lanes)
-    if (!warp->run->status) call(warp, instruction, lane);
+    FOR_LANES (lane, lanes)
+        if (!warp->run->status) call(warp, instruction, lane);
 }
 
 static void leave(Warp *warp, uint32_t lane) {
@@ -121,5 +121,5 @@ static void leave(Warp *warp, uint32_t lane) {
 
 void execute_return(Warp *warp, const Instruction *instruction, LaneMask lanes) {
     (void)instruction;
-    FOR_LANES(lane, lanes) leave(warp, lane);
+    FOR_LANES (lane, lanes) leave(warp, lane);
 }

@@ -24,8 +24,8 @@ static void shuffle(Collective *done, uint32_t lane, Row *in_range) {
 
 static LaneMask lanes_holding(const Collective *done, uint64_t value, uint64_t compared_bits) {
     LaneMask holding = 0;
-    FOR_LANES(lane, done->lanes)
-    holding |= (LaneMask) !((done->warp->meeting.value[lane] ^ value) & compared_bits) << lane;
+    FOR_LANES (lane, done->lanes)
+        holding |= (LaneMask) !((done->warp->meeting.value[lane] ^ value) & compared_bits) << lane;
     return holding;
 }
 
@@ -49,21 +49,21 @@ static void match(Collective *done, uint32_t lane, Row *all_match) {
 static uint64_t reduce(const Collective *done) {
     const uint64_t *values = done->warp->meeting.value;
     uint64_t total = values[first_lane(done->lanes)];
-    FOR_LANES(lane, done->lanes & (done->lanes - 1))
-    total = combine_integers(done->instruction, total, values[lane]);
+    FOR_LANES (lane, done->lanes & (done->lanes - 1))
+        total = combine_integers(done->instruction, total, values[lane]);
     return extend(total, done->instruction->size, done->instruction->is_signed);
 }
 
 static void compute(Collective *done, Row *predicates) {
     Opcode op = done->instruction->op;
     if (op == OP_SHUFFLE) {
-        FOR_LANES(lane, done->lanes) shuffle(done, lane, predicates);
+        FOR_LANES (lane, done->lanes) shuffle(done, lane, predicates);
         return;
     }
     uint64_t value = op == OP_VOTE ? vote(done) : op == OP_WARP_REDUCE ? reduce(done) : 0;
     Mark mark = 0;
-    FOR_LANES(lane, done->lanes) mark = graver(mark, done->warp->meeting.mark[lane]);
-    FOR_LANES(lane, done->lanes) {
+    FOR_LANES (lane, done->lanes) mark = graver(mark, done->warp->meeting.mark[lane]);
+    FOR_LANES (lane, done->lanes) {
         done->values[lane] = value;
         done->marks[lane] = mark;
         predicates->lane[lane] = 0;
@@ -76,8 +76,8 @@ static void deliver(const Collective *done, const Row *predicates) {
     for (LaneMask left = done->lanes, here; left; left &= ~here) {
         const Instruction *instruction = warp->meeting.instruction[first_lane(left)];
         here = 0;
-        FOR_LANES(lane, left)
-        here |= (LaneMask)(warp->meeting.instruction[lane] == instruction) << lane;
+        FOR_LANES (lane, left)
+            here |= (LaneMask)(warp->meeting.instruction[lane] == instruction) << lane;
         if (instruction->result_count > 1)
             set_lanes(warp, instruction->result[1], predicates->lane, here);
         if (instruction->result_count == 0) continue;
@@ -105,7 +105,7 @@ static void complete(Warp *warp, LaneMask lanes) {
 static LaneMask company_of(const Meeting *meeting, uint32_t own) {
     const Instruction *instruction = meeting->instruction[own];
     LaneMask company = 0;
-    FOR_LANES(lane, meeting->arrived) {
+    FOR_LANES (lane, meeting->arrived) {
         const Instruction *other = meeting->instruction[lane];
         bool same = meeting->members[lane] == meeting->members[own] &&
                     other->op == instruction->op && other->variant == instruction->variant;
@@ -135,7 +135,7 @@ void execute_collective(Warp *warp, const Instruction *instruction, LaneMask lan
             mask = instruction->source[instruction->source_count - 1];
     const uint64_t *values = row_of(warp, value), *masks = row_of(warp, mask);
     use_marks(warp, instruction, mask, lanes, USE_BRANCH);
-    FOR_LANES(lane, lanes) {
+    FOR_LANES (lane, lanes) {
         meeting->members[lane] = (LaneMask)masks[lane];
         meeting->instruction[lane] = instruction;
         meeting->value[lane] = values[lane] ^ value.negated;

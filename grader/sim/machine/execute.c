@@ -32,7 +32,7 @@ static void execute_trap(Warp *warp, const Instruction *instruction, LaneMask la
 
 static void execute_branch_table(Warp *warp, const Instruction *instruction, LaneMask lanes) {
     use_marks(warp, instruction, instruction->source[0], lanes, USE_BRANCH);
-    FOR_LANES(lane, lanes) {
+    FOR_LANES (lane, lanes) {
         uint32_t index = (uint32_t)row_of(warp, instruction->source[0])[lane];
         if (index < instruction->target)
             warp_send(warp, lane_bit(lane), instruction->table[index]);

@@ -6,12 +6,12 @@ static inline void read_element(Access *access, uint32_t element, uint32_t size,
     const Storage storage = *access->array.storage;
     bool is_signed = access->instruction->is_signed;
     LaneMask not_written = 0;
-    FOR_LANES(lane, access->lanes) {
+    FOR_LANES (lane, access->lanes) {
         uint64_t at = access->at[lane] + (uint64_t)element * size;
         values[lane] = extend(read_bits(storage.bytes + at, size), size, is_signed);
         not_written |= (LaneMask)!is_written(&storage, at, size) << lane;
     }
-    FOR_LANES(lane, not_written) {
+    FOR_LANES (lane, not_written) {
         Mark mark = storage_mark(&storage, access->at[lane] + (uint64_t)element * size, size);
         if (mark) access_mark(access, lane, element, mark);
     }
@@ -39,9 +39,9 @@ void deliver_read(const Access *access, const Row *loaded) {
 
 void deliver_garbage(Warp *warp, const Instruction *instruction, LaneMask lanes) {
     Row garbage;
-    FOR_LANES(lane, lanes)
-    garbage.lane[lane] =
-        extend(random_next(&warp->run->random), instruction->size, instruction->is_signed);
+    FOR_LANES (lane, lanes)
+        garbage.lane[lane] =
+            extend(random_next(&warp->run->random), instruction->size, instruction->is_signed);
     for (int i = 0; lanes && i < instruction->result_count; i++)
         set_lanes(warp, instruction->result[i], garbage.lane, lanes);
 }
@@ -89,7 +89,7 @@ void prepare_write(Access *access) {
         access->values[i] = row_of(access->warp, access->instruction->source[i]);
     if (access->array.space != SPACE_GLOBAL) return;
     uint64_t saved_page = UINT64_MAX;
-    FOR_LANES(lane, access->lanes) {
+    FOR_LANES (lane, access->lanes) {
         if (access->at[lane] >> PAGE_BITS == saved_page) continue;
         saved_page = access->at[lane] >> PAGE_BITS;
         undo_save(&run->undo, access->array.storage, access->at[lane], run->serial);
@@ -102,15 +102,16 @@ static inline bool write_element(const Access *access, uint32_t element, uint32_
     uint8_t *bytes = storage->bytes, *states = storage->states;
     const uint64_t *values = access->values[element];
     uint64_t differences = 0, skip = (uint64_t)element * size;
-    FOR_LANES(lane, access->lanes) {
+    FOR_LANES (lane, access->lanes) {
         uint64_t at = access->at[lane] + skip;
         differences |= read_bits(bytes + at, size) ^ values[lane];
         write_bits(bytes + at, size, values[lane]);
         write_bits(states + at, size, ALL_WRITTEN);
     }
     Operand source = access->instruction->source[element];
-    FOR_LANES(lane, access->lanes & marked_lanes(access->warp, source))
-    storage_set_mark(storage, access->at[lane] + skip, size, mark_of(access->warp, source, lane));
+    FOR_LANES (lane, access->lanes & marked_lanes(access->warp, source))
+        storage_set_mark(storage, access->at[lane] + skip, size,
+                         mark_of(access->warp, source, lane));
     return differences & low_bytes(size);
 }
 

@@ -6,12 +6,12 @@ void set_lanes(Warp *warp, Operand result, const uint64_t *values, LaneMask lane
     if (lanes == UINT32_MAX)
         memmove(row, values, sizeof(Row));
     else
-        FOR_LANES(lane, lanes) row[lane] = values[lane];
+        FOR_LANES (lane, lanes) row[lane] = values[lane];
     clear_marks(warp, result, lanes);
 }
 
 void set_marks(Warp *warp, Operand result, const Mark *marks, LaneMask lanes) {
-    FOR_LANES(lane, lanes) {
+    FOR_LANES (lane, lanes) {
         if (!marks[lane]) continue;
         if (!warp->marks) {
             warp->marked = allocate_zeroed(warp->run->kernel->register_count, sizeof *warp->marked);
@@ -25,8 +25,8 @@ void set_marks(Warp *warp, Operand result, const Mark *marks, LaneMask lanes) {
 
 void use_marks(Warp *warp, const Instruction *instruction, Operand operand, LaneMask lanes,
                Use use) {
-    FOR_LANES(lane, lanes & marked_lanes(warp, operand))
-    EMIT(mark_used, warp->run->sim, warp->marks[operand.row][lane], use, instruction);
+    FOR_LANES (lane, lanes & marked_lanes(warp, operand))
+        EMIT(mark_used, warp->run->sim, warp->marks[operand.row][lane], use, instruction);
 }
 
 LaneMask true_lanes(const Warp *warp, Operand predicate) {

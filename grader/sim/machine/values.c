@@ -35,7 +35,7 @@ static LaneMask doubtful_lanes(const Warp *warp, const Instruction *instruction,
 static void commit(Warp *warp, const Instruction *instruction, const Row *results, LaneMask lanes) {
     LaneMask doubtful = doubtful_lanes(warp, instruction, lanes);
     Mark marks[LANES];
-    FOR_LANES(lane, doubtful) marks[lane] = result_mark(warp, instruction, lane);
+    FOR_LANES (lane, doubtful) marks[lane] = result_mark(warp, instruction, lane);
     for (int i = 0; i < instruction->result_count; i++) {
         set_lanes(warp, instruction->result[i], results[i].lane, lanes);
         if (doubtful) set_marks(warp, instruction->result[i], marks, doubtful);
@@ -93,7 +93,7 @@ void execute_unpack(Warp *warp, const Instruction *instruction, LaneMask lanes) 
 
 void execute_is_space(Warp *warp, const Instruction *instruction, LaneMask lanes) {
     Row answers;
-    FOR_LANES(lane, lanes) {
+    FOR_LANES (lane, lanes) {
         uint64_t address = row_of(warp, instruction->source[0])[lane];
         Array array;
         Space space = find_array(warp, lane, address, &array) ? array.space : space_of(address);

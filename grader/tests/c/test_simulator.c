@@ -67,7 +67,7 @@ static const Case CASES[] = {
     {"a negative shared index", {.body = "st.shared.u32 [%tile+-4], 1;", .threads = 1}, "tile[-1] is outside the array, which has 64", 0},
     {"a null pointer", {.body = "mov.u64 %rd1, 0; st.global.u32 [%rd1], 1;"}, "a null pointer", 0},
     {"an endless loop", {.body = "mov.u32 %r1, 0;\nagain: add.u32 %r1, %r1, 1;\nbra again;", .options = {.step_limit = 10000}},
-     "after 10000 instructions\",\"sites\":[{\"file\":\"test.cu\",\"line\":3", 0},
+     "limit of 10000 instructions\",\"sites\":[{\"file\":\"test.cu\",\"line\":3", 0},
     {"waiting for ever", {.body = "again: ld.volatile.global.u32 %r1, [%data]; setp.eq.u32 %p1, %r1, 0; @%p1 bra again;"}, "\"deadlock\"", 0},
     {"an unknown instruction", {.body = "\ntex.1d.v4.s32.s32 {%r1, %r2, %r3, %r4}, [%rd1, {%r5}];"},
      "the instruction tex.1d.v4.s32.s32\",\"file\":\"test.cu\",\"line\":2", 0},
