@@ -67,7 +67,7 @@ static long double expected_at(const Input *input, int64_t sum, size_t index, lo
     return (long double)units * input->unit;
 }
 
-static long double decode(Element element, const void *out, size_t index) {
+long double element_value(Element element, const void *out, size_t index) {
     switch (element) {
         case ELEMENT_INT: return ((const int32_t *)out)[index];
         case ELEMENT_LONG_LONG: return ((const int64_t *)out)[index];
@@ -93,7 +93,7 @@ Verdict answer_check(const Input *input, const void *out) {
     size_t size = element_size(problem->element);
     Verdict verdict = {.tolerance = tolerance(input)};
     for (size_t i = 0; i < problem_output_count(&input->spec); i++) {
-        long double actual = decode(problem->element, out, i);
+        long double actual = element_value(problem->element, out, i);
         long double expected = expected_at(input, sum, i, actual);
         // Written so that NaN, which compares false with everything, is wrong.
         bool right = actual == expected || fabsl(actual - expected) <= verdict.tolerance;

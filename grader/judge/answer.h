@@ -15,6 +15,7 @@ typedef struct {
     uint64_t bits;  // of `actual`
 } Verdict;
 
+long double element_value(Element element, const void *out, size_t index);
 // `out` holds problem_output_count elements.
 Verdict answer_check(const Input *input, const void *out);
 // Numbers are written as text, since JSON has no NaN and its readers round 64-bit integers.

@@ -1,0 +1,136 @@
+"""A lab's cases: what is recorded, and what follows each way of going wrong."""
+
+import subprocess
+
+import pytest
+
+from reducelab import paths
+from reducelab.judge import Case, JudgeError, Problem, compile_flags, judge_lab, link_arguments
+from reducelab.toolchain import targets
+from reducelab.toolchain.discovery import find_toolchain
+
+MOODY = "moody_lab.cu"
+TOUCHES, EXITS, SPINS, ENDLESS, OVERRUNS, READS_BACK, WRITES_INPUT = range(1, 8)
+READS_SCRATCH, ADDS_TWICE, WAITS_FOR_EVER, PRINTS, COPIES_INPUT, BAD_MEMSET = range(8, 14)
+
+
+def build(source, problem, folder, *flags):
+    tools, compiled, program = find_toolchain(), folder / "lab.o", folder / "lab"
+    flags = [*targets.SIMULATOR, *compile_flags(paths.COMMON, problem), *flags]
+    subprocess.run([tools.nvcc, *flags, "-c", source, "-o", compiled], check=True)
+    arguments = link_arguments(paths.judge().parent, compiled, program, lab=True)
+    subprocess.run([tools.host_compiler, *arguments], check=True)
+    return program
+
+
+@pytest.fixture(scope="module")
+def check(judge, programs, tmp_path_factory):
+    program = build(programs / MOODY, Problem(), tmp_path_factory.mktemp("moody"))
+    return lambda *cases, **options: judge_lab(judge, program, Problem(), cases, **options)
+
+
+def statuses(report):
+    return [result.status for result in report.cases]
+
+
+def expected_values(report):
+    return [call.answer.expected for result in report.cases for call in result.calls]
+
+
+def test_operations_and_launches_are_recorded(check):
+    (result,) = check(Case(COPIES_INPUT, calls=2, by_line=True, trace_block=0)).cases
+    first, second = result.calls
+    assert [(each.kind, each.target, each.reads_input) for each in second.operations] == [
+        ("copy", "out", False),
+        ("launch", None, True),
+        ("copy", "scratch", True),
+    ]
+    (launch,) = first.launches
+    assert (launch.kernel, launch.blocks, launch.threads_per_block) == ("add_up", 1, 64)
+    assert launch.counters["input_bytes"] == 4 * COPIES_INPUT
+    assert launch.lines
+    assert launch.trace.events[0].threads == tuple(range(COPIES_INPUT))
+    assert second.launches[0].trace is None
+
+
+def test_input_is_fresh_in_each_call_and_fixed_by_the_seed(check):
+    fresh = expected_values(check(Case(100, calls=2)))
+    assert fresh[0] != fresh[1]
+    again = check(Case(50), Case(100, calls=2, same_input=True, schedule="backward"))
+    assert expected_values(again)[1:] == [fresh[0], fresh[0]]
+    assert expected_values(check(Case(100), seed=2)) != fresh[:1]
+
+
+def test_a_wrong_answer_is_given_with_the_right_one(check):
+    report = check(Case(ADDS_TWICE, "positive"), Case(0), Case(70000))
+    answer = report.cases[0].wrong_answer
+    assert statuses(report) == ["wrong", "pass", "pass"]
+    assert answer.actual > answer.expected > 0
+    assert answer.bits == answer.actual
+
+
+def test_a_dry_call_runs_nothing_and_spoils_nothing(check):
+    report = check(Case(1 << 30, dry=True), Case(100))
+    (launch,) = report.cases[0].calls[0].launches
+    assert (launch.kernel, launch.blocks, launch.counters) == ("add_up", 1 << 24, {})
+    assert (statuses(report), report.findings) == (["pass", "pass"], ())
+
+
+@pytest.mark.parametrize(
+    ("n", "status", "kind", "words", "mark"),
+    [
+        (TOUCHES, "crash", "crash", "touched out, which is device memory", "touches out"),
+        (EXITS, "crash", "crash", "exited with status 0", None),
+        (SPINS, "host-hang", "crash", "host time limit", "spins"),
+        (WAITS_FOR_EVER, "host-hang", "crash", "operation limit", None),
+        (ENDLESS, "device-hang", "step-limit", "", None),
+        (OVERRUNS, "fault", "out-of-bounds", "scratch", None),
+        (READS_SCRATCH, "wrong", "uninitialized-read", "", None),
+        (BAD_MEMSET, "pass", "runtime-error", "failed", "overruns"),
+    ],
+)
+def test_later_cases_outlive_a_failure(check, marked_line, n, status, kind, words, mark):
+    report = check(Case(100), Case(n), Case(200))
+    (finding,) = report.findings
+    assert statuses(report) == ["pass", status, "pass"]
+    assert (finding.kind, finding.case) == (kind, f"n={n}")
+    assert words in finding.message
+    assert not mark or finding.sites[0].line == marked_line(MOODY, mark)
+
+
+@pytest.mark.parametrize("n", [READS_BACK, WRITES_INPUT])
+def test_something_forbidden_ends_the_judging(check, n):
+    report = check(Case(n), Case(100))
+    assert statuses(report) == ["forbidden", "skipped"]
+    assert [(each.kind, len(each.sites)) for each in report.findings] == [("forbidden", 1)]
+
+
+def test_hangs_are_not_repeated_without_end(check):
+    hangs = [Case(WAITS_FOR_EVER, group=group) for group in "aabc"]
+    report = check(*hangs[:2], Case(100, group="b"), *hangs[2:], Case(100))
+    assert statuses(report) == ["host-hang", "skipped", "pass", "host-hang", "host-hang", "skipped"]
+    assert [finding.count for finding in report.findings] == [3]
+
+
+def test_printing_is_kept_and_bounded(check):
+    assert check(Case(OVERRUNS)).stdout == "overwriting\n"
+    report = check(Case(PRINTS))
+    assert (statuses(report), len(report.stdout), report.truncated) == (["pass"], 1 << 16, True)
+
+
+def test_a_case_too_large_to_simulate_is_not_the_students_fault(check):
+    report = check(Case(1 << 30))
+    assert (statuses(report), report.findings) == (["unsupported"], ())
+    assert "device memory limit" in report.unsupported.message
+
+
+def test_an_impossible_case_is_refused(check):
+    with pytest.raises(JudgeError, match="rounding pattern"):
+        check(Case(8, "rounding"))
+
+
+def test_a_dot_product_launched_as_cuda_12_does(judge, programs, tmp_path):
+    problem = Problem("double", "dot")
+    program = build(programs / "dot_lab.cu", problem, tmp_path, "-D__NV_LEGACY_LAUNCH")
+    report = judge_lab(judge, program, problem, [Case(0), Case(33, "negative"), Case(70000)])
+    assert (statuses(report), report.findings) == (["pass"] * 3, ())

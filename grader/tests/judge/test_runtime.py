@@ -1,0 +1,112 @@
+"""Whole programs against the stand-in runtime."""
+
+import pytest
+
+from reducelab.judge import missing_cuda_calls, run_program
+from reducelab.judge.parsing import plain_name
+
+
+@pytest.fixture
+def run(judge, whole_program):
+    def run_scenario(name, *arguments, stdin=b""):
+        return run_program(judge, whole_program(name), arguments, stdin=stdin)
+
+    return run_scenario
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        "copies",
+        "pitched-copies",
+        "refusals",
+        "managed-and-pinned",
+        "symbols",
+        "managed-variable",
+        "parameters",
+        "streams-and-events",
+        "properties",
+        "function-attributes",
+        "cooperative-launches",
+        "host-threads",
+    ],
+)
+def test_calls_behave_as_on_hardware(run, scenario):
+    report = run("runtime_calls.cu", scenario)
+    assert (report.stdout, report.findings, report.unsupported) == ("done\n", (), None)
+
+
+def test_cub_and_thrust_reduce(run):
+    report = run("libraries.cu")
+    total = sum(range(-20000, 30000))
+    assert (report.stdout, report.findings) == (f"{total} {total}\n", ())
+
+
+def test_device_printing_appears_when_the_host_waits(run):
+    report = run("process.cu", "print")
+    assert report.stdout == "before, launched\ndevice 1\ndone\ndevice 2\n"
+    assert report.stderr == "aside\n"
+    assert [launch.kernel for launch in report.launches] == ["say", "say"]
+
+
+def test_arguments_input_and_exit_code(run):
+    report = run("process.cu", "echo", "two words", "--", stdin="é\n".encode())
+    assert (report.stdout, report.exit_code, report.findings) == ("two words|--|é\n", 42, ())
+
+
+def test_a_fault_is_sticky_and_the_program_lives_on(run):
+    report = run("process.cu", "fault")
+    assert report.stdout == "done\n"
+    assert [finding.kind for finding in report.findings] == ["out-of-bounds"]
+
+
+def test_each_refused_launch_has_its_own_line(run, marked_line):
+    report = run("process.cu", "refused")
+    assert report.stdout == "device 0\ndone\n"
+    threads, blocks = report.findings
+    assert threads.kind == blocks.kind == "launch-error"
+    assert "2048" in threads.message
+    assert threads.sites[0].line == marked_line("process.cu", "too many threads")
+    assert blocks.sites[0].line == marked_line("process.cu", "no blocks")
+
+
+def test_touching_device_memory_is_explained(run, marked_line):
+    report = run("process.cu", "touch")
+    (crash,) = report.findings
+    assert (report.exit_code, report.stdout) == (139, "about to\n")
+    assert (crash.kind, crash.message) == ("crash", "host code touched device memory")
+    assert crash.sites[0].line == marked_line("process.cu", "touches")
+
+
+def test_an_unsupported_call_is_named_with_its_line(run, marked_line):
+    report = run("process.cu", "graph")
+    assert "cudaGraphCreate" in report.unsupported.message
+    assert report.unsupported.line == marked_line("process.cu", "graph")
+    assert report.findings == ()
+
+
+def test_endless_printing_meets_the_limit(run):
+    report = run("process.cu", "flood")
+    assert report.truncated
+    assert "output limit of 16 MiB" in report.findings[0].message
+
+
+def test_missing_library_calls_are_told_from_the_students_own():
+    output = """a.o: undefined reference to `cublasCreate_v2'
+        a.cu:3: error: undefined reference to 'cudaGraphUpload'
+        a.o: undefined reference to `cumulative(int)'
+        a.o: undefined reference to `cudaHelper(int*)'"""
+    assert missing_cuda_calls(output) == ["cublasCreate_v2", "cudaGraphUpload"]
+
+
+@pytest.mark.parametrize(
+    ("symbol", "name"),
+    [
+        ("plain", "plain"),
+        ("_Z6add_upPKimPi", "add_up"),
+        ("_Z3sum5Mixed", "sum"),
+        ("_ZN3cub6detail6KernelIiEEvT_", "Kernel"),
+    ],
+)
+def test_a_kernels_plain_name(symbol, name):
+    assert plain_name(symbol) == name
