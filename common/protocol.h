@@ -42,7 +42,7 @@ typedef enum {
     REQUEST_MEMORY_INFO,    // -> free bytes, total bytes
     REQUEST_DEVICE_NAME,    // -> [name]
     REQUEST_UNSUPPORTED,    // [what]; no reply
-    REQUEST_SIGNALLED,      // signal, faulting address, system call; no reply
+    REQUEST_SIGNALLED,      // signal, faulting address, system call, errno; no reply
     REQUEST_KIND_COUNT,
 } RequestKind;
 
@@ -72,7 +72,7 @@ typedef struct {
 typedef struct {
     uint32_t parameter_count, parameter_bytes;
     uint32_t offsets[PROTOCOL_MAX_PARAMETERS], sizes[PROTOCOL_MAX_PARAMETERS];
-    uint32_t static_shared_bytes, local_bytes, registers, max_threads_per_block;
+    uint32_t static_shared_bytes, local_bytes, registers, max_threads_per_block, ptx_version;
 } KernelLayout;
 
 // A fat binary starts with this, and `size` more bytes follow it.

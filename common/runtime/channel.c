@@ -76,7 +76,7 @@ void reducelab_unsupported(const char *what) {
 static void report_signal(int number, siginfo_t *info, void *context) {
     (void)context;
     uint64_t call = number == SIGSYS ? (uint64_t)info->si_syscall : 0;
-    Request request = {REQUEST_SIGNALLED, .values = {number, (uint64_t)info->si_addr, call}};
+    Request request = {REQUEST_SIGNALLED, .values = {number, (uint64_t)info->si_addr, call, errno}};
     reducelab_capture_stack(&request.stack);
     transfer(&request, sizeof request, true);
     raise(number);

@@ -1,6 +1,4 @@
 // Questions about a kernel: its attributes and its occupancy.
-#include <string.h>
-
 #include "runtime/registry.h"
 
 enum { FUNCTION_MAX_DYNAMIC_SHARED = 8, FUNCTION_CARVEOUT = 9, DEFAULT_CARVEOUT = -1 };
@@ -12,42 +10,19 @@ typedef struct {
     int cache_mode, max_dynamic_shared_bytes, carveout, cluster_settings[6];
 } FunctionAttributes;
 
-// One piece of PTX or machine code in a fat binary.
-typedef struct {
-    uint16_t kind, version;
-    uint32_t header_size;
-    uint64_t size;
-    uint32_t unused[3], architecture;
-} FatBinaryEntry;
-
-// The newest architecture in the module that the device can run. CUB picks its tuning by it.
-static int architecture(const Module *module) {
-    uint32_t device =
-        10 * reducelab_attribute(ATTRIBUTE_MAJOR) + reducelab_attribute(ATTRIBUTE_MINOR);
-    const char *entries = (const char *)module->image + module->image->header_size;
-    uint32_t best = 0;
-    FatBinaryEntry entry;
-    for (uint64_t at = 0; at + sizeof entry <= module->image->size;
-         at += entry.header_size + entry.size) {
-        memcpy(&entry, entries + at, sizeof entry);
-        if (entry.architecture <= device && entry.architecture > best) best = entry.architecture;
-    }
-    return best ? best : device;
-}
-
 Error cudaFuncGetAttributes(FunctionAttributes *attributes, const void *function) {
     Symbol *kernel = NULL;
     Error error = reducelab_find_kernel(function, &kernel);
     if (error) return error;
     const KernelLayout *layout = kernel->layout;
     int spare = reducelab_attribute(ATTRIBUTE_SHARED_PER_BLOCK) - layout->static_shared_bytes;
-    int version = architecture(kernel->module);
+    int version = 10 * reducelab_attribute(ATTRIBUTE_MAJOR) + reducelab_attribute(ATTRIBUTE_MINOR);
     *attributes = (FunctionAttributes){
         .shared_bytes = layout->static_shared_bytes,
         .local_bytes = layout->local_bytes,
         .max_threads_per_block = layout->max_threads_per_block,
         .registers = layout->registers,
-        .ptx_version = version,
+        .ptx_version = layout->ptx_version ? (int)layout->ptx_version : version,
         .binary_version = version,
         .max_dynamic_shared_bytes =
             kernel->allowed_shared_bytes ? kernel->allowed_shared_bytes : spare,

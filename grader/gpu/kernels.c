@@ -43,6 +43,7 @@ static DeviceStatus describe_kernel(Gpu *gpu, CuHandle function, KernelInfo *inf
         .local_bytes = kernel_attribute(gpu, function, CU_KERNEL_LOCAL_BYTES),
         .registers = kernel_attribute(gpu, function, CU_KERNEL_REGISTERS),
         .max_threads_per_block = kernel_attribute(gpu, function, CU_KERNEL_MAX_THREADS),
+        .ptx_version = kernel_attribute(gpu, function, CU_KERNEL_PTX_VERSION),
     };
     size_t offset = 0;
     size_t size = 0;

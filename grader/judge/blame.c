@@ -13,6 +13,7 @@ void blame_add(BlameList *list, const Blame *blame) {
         list->findings[i].count++;
         return;
     }
+    if (blame->is_warning && list->count >= BLAME_MAX_FINDINGS / 2) return;
     if (list->count < BLAME_MAX_FINDINGS) list->count++;
     Blame *added = &list->findings[list->count - 1];
     *added = *blame;

@@ -24,8 +24,8 @@ typedef struct {
     char label[BLAME_MAX_LABEL];  // the current case
 } BlameList;
 
-// Counts a repeat instead of adding it. When the list is full the newest replaces the last,
-// so the finding that ends a session is always there.
+// Counts a repeat instead of adding it. Warnings may take only half the list. When it is full the
+// newest error replaces the last, so the finding that ends a session is always there.
 void blame_add(BlameList *list, const Blame *blame);
 void blame_write(const BlameList *list, Json *json, const char *key);
 

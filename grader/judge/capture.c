@@ -1,16 +1,16 @@
 #include "judge/capture.h"
 
-#include "judge/heap.h"
+#include <string.h>
+
+#include "util/containers.h"
 
 void capture_add(Capture *capture, const char *text, size_t length) {
     capture->total += length;
     size_t room = capture->most_kept - capture->length;
     if (length > room) length = room;
     if (length == 0) return;
-    if (capture->length + length > capture->capacity) {
-        capture->capacity = 2 * (capture->length + length);
-        capture->text = heap_checked(realloc(capture->text, capture->capacity));
-    }
+    // Pages that are never written cost nothing.
+    if (!capture->text) capture->text = allocate_zeroed(capture->most_kept, 1);
     memcpy(capture->text + capture->length, text, length);
     capture->length += length;
     if (!capture->echo) return;

@@ -7,8 +7,7 @@
 
 typedef struct {
     char *text;
-    size_t length, capacity;
-    size_t most_kept;
+    size_t length, most_kept;
     uint64_t total;
     FILE *echo;  // also gets what is kept, unless it is NULL
 } Capture;

@@ -1,4 +1,5 @@
 // The ways a session ends, and how each is put to the student.
+#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -49,12 +50,15 @@ void ending_blame(Session *session, SessionState state, const HostStack *stack, 
 
 void ending_by_limit(Session *session, SessionState state, const HostStack *stack,
                      const char *limit, uint64_t value, const char *unit) {
-    enum { MIB = 1 << 20 };
-    bool in_mib = strcmp(unit, "bytes") == 0 && value % MIB == 0;
+    static const char *const larger_units[] = {"KiB", "MiB", "GiB"};
+    bool is_size = strcmp(unit, "bytes") == 0;
+    for (size_t i = 0; is_size && i < COUNT_OF(larger_units) && value % 1024 == 0; i++) {
+        value /= 1024;
+        unit = larger_units[i];
+    }
     const char *why = state == SESSION_HOST_HANG ? "Look for a loop that never ends." : NULL;
     ending_blame(session, state, stack, why, "%s went past the %s limit of %" PRIu64 " %s",
-                 session->options.whole_program ? "the program" : "reduce", limit,
-                 in_mib ? value / MIB : value, in_mib ? "MiB" : unit);
+                 session->options.whole_program ? "the program" : "reduce", limit, value, unit);
 }
 
 void ending_by_timeout(Session *session, const HostStack *stack) {
@@ -92,6 +96,9 @@ void ending_by_signal(Session *session, const Request *report) {
                      "Only kernels and calls such as cudaMemset and cudaMemcpy can reach it.",
                      "host code touched %s%sdevice memory", touched->name ? touched->name : "",
                      touched->name ? ", which is " : "");
+    } else if (report->values[3] == ENOMEM) {
+        ending_by_limit(session, SESSION_CRASHED, stack, "host memory",
+                        session->options.limits.host_memory, "bytes");
     } else {
         ending_blame(session, SESSION_CRASHED, stack, NULL, "host code %s (%s)",
                      describe_signal(number), strsignal((int)number));

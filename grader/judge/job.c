@@ -2,9 +2,11 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "judge/heap.h"
 #include "judge/names.h"
+#include "util/containers.h"
 
 enum { MAX_MULTIPROCESSORS = 1024 };
 
@@ -47,8 +49,7 @@ static bool parse_case_setting(LabCase *lab_case, const char *name, const char *
 }
 
 static bool parse_case(Job *job, char *settings) {
-    job->cases = heap_grow(job->cases, job->case_count, sizeof *job->cases);
-    LabCase *lab_case = &job->cases[job->case_count++];
+    LabCase *lab_case = PUSH(job->cases);
     *lab_case = (LabCase){{.weights = PROBLEM_DEFAULT_WEIGHTS}, 1, .detail.trace_block = -1};
     for (char *setting = NULL; (setting = strsep(&settings, ","));) {
         const char *value = split_value(setting);
@@ -60,9 +61,10 @@ static bool parse_case(Job *job, char *settings) {
 static bool parse_limit(Job *job, const char *name, const char *value) {
     SessionLimits *limits = &job->session.limits;
     uint64_t *places[] = {&limits->host_seconds, &limits->host_memory,   &limits->output_bytes,
-                          &limits->operations,   &job->sim.memory_limit, &job->sim.step_limit};
-    int index =
-        name_index("host-time host-memory output operations device-memory instructions", name);
+                          &limits->operations,   &job->sim.memory_limit, &job->sim.step_limit,
+                          &job->judge_memory};
+    int index = name_index(
+        "host-time host-memory output operations device-memory instructions judge-memory", name);
     return index >= 0 && parse_number(value, INT64_MAX, places[index]);
 }
 
@@ -117,9 +119,9 @@ bool job_parse(Job *job, int argc, char **argv) {
             return refuse("unknown option or bad value: ", argv[next]);
     if (next + 1 >= argc) return refuse("name the program after ", "--");
     if (!job->report_path) return refuse("missing ", "--report=FILE");
-    if (!job->session.whole_program && !job->case_count) return refuse("missing ", "--case=n=N");
+    if (!job->session.whole_program && !job->cases.count) return refuse("missing ", "--case=n=N");
     job->session.command = argv + next + 1;
-    for (LabCase *each = job->cases; each < job->cases + job->case_count; each++) {
+    for (LabCase *each = job->cases.items; each < job->cases.items + job->cases.count; each++) {
         each->spec.problem = job->problem;
         each->spec.seed = job->sim.seed;
         const char *objection = problem_objection(&each->spec);

@@ -5,6 +5,7 @@
 #include "judge/problem.h"
 #include "judge/session.h"
 #include "sim/sim.h"
+#include "util/containers.h"
 
 // How much is recorded about each simulated launch.
 typedef struct {
@@ -24,10 +25,10 @@ typedef struct {
     bool timed;  // the session's command is then a list of programs
     SessionOptions session;
     SimOptions sim;
+    uint64_t judge_memory;  // a bound on this process, simulator included; 0 for none
     Problem problem;
     Detail detail;  // for a whole program
-    LabCase *cases;
-    size_t case_count;
+    VECTOR(LabCase) cases;
 } Job;
 
 // `argv[0]` is "lab", "run" or "time". On wrong use it prints why, and returns false.

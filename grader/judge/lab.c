@@ -95,8 +95,8 @@ static void judge_case(Judging *judging, const LabCase *lab_case) {
 void lab_judge(Judging *judging) {
     session_start(judging->session, judging->device);
     json_open(judging->json, "cases", '[');
-    for (size_t i = 0; i < judging->job->case_count; i++) {
-        judge_case(judging, &judging->job->cases[i]);
+    for (size_t i = 0; i < judging->job->cases.count; i++) {
+        judge_case(judging, &judging->job->cases.items[i]);
         if (session_state(judging->session) != SESSION_LIVE) break;
     }
     json_close(judging->json, ']');

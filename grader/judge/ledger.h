@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "protocol.h"
+#include "util/containers.h"
 
 typedef enum {
     HOLDER_SUBMISSION,
@@ -23,12 +24,8 @@ typedef struct {
     void *mapping;     // the judge's view of managed or pinned memory
 } LedgerEntry;
 
-typedef struct {
-    LedgerEntry *entries;
-    size_t count;
-} Ledger;
+typedef VECTOR(LedgerEntry) Ledger;
 
-void ledger_add(Ledger *ledger, const LedgerEntry *entry);
 // The entry that holds every one of these bytes, or NULL. It is valid until the next change.
 LedgerEntry *ledger_find(const Ledger *ledger, uint64_t address, uint64_t size);
 // The entry that starts exactly here, or NULL.

@@ -4,10 +4,18 @@
 #include <string.h>
 
 #include "gpu/gpu.h"
+#include "judge/confine/process.h"
 #include "judge/judging.h"
 #include "judge/timing/timing.h"
 
 enum { REPORT_FORMAT = 1, EXIT_WRONG_USE = 2, EXIT_COULD_NOT_JUDGE = 3 };
+
+// A GPU's driver and AddressSanitizer both reserve far more address space than they use.
+static void limit_own_memory(const Job *job) {
+    extern void __asan_init(void) __attribute__((weak));
+    if (job->session.simulated && !__asan_init)
+        process_set_limits(&(ResourceLimits){.memory_bytes = job->judge_memory});
+}
 
 static Device *open_device(const Job *job, Session *session) {
     if (job->session.simulated) {
@@ -39,6 +47,7 @@ static void write_report(Judging *judging) {
 
 static bool judge(Job *job, FILE *report) {
     Judging judging = {.job = job, .json = &(Json){report, false}, .detail.trace_block = -1};
+    limit_own_memory(job);
     job->session.context = &judging;
     (job->session.whole_program ? program_observe : lab_observe)(&job->session);
     judging.session = session_create(&job->session);
@@ -67,6 +76,6 @@ int main(int argc, char **argv) {
     }
     Job job;
     int exit_code = job_parse(&job, argc - 1, argv + 1) ? judge_to_file(&job) : EXIT_WRONG_USE;
-    free(job.cases);
+    free(job.cases.items);
     return exit_code;
 }

@@ -1,12 +1,14 @@
 // The loop that reads each request, checks it, and hands it to its handler.
 #include <limits.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "judge/heap.h"
 #include "judge/message.h"
 #include "judge/state.h"
+#include "util/containers.h"
 
 void serve_answer_with(Exchange *exchange, const void *bytes, size_t size) {
-    exchange->answer = heap_copy(bytes, size);
+    exchange->answer = allocate_copy(bytes, size);
     exchange->reply.payload_bytes = size;
 }
 
@@ -92,7 +94,7 @@ static bool receive(Session *session, Exchange *exchange) {
     if (!wire_read(session, request, sizeof *request)) return hung_up(session);
     bool has_no_calls = request->kind == REQUEST_NEXT_CALL && session->options.whole_program;
     if (has_no_calls || !message_header_is_valid(request)) return reject(session);
-    exchange->payload = heap_allocate(request->payload_bytes);
+    exchange->payload = allocate_zeroed(1, request->payload_bytes + 1);
     if (!wire_read(session, exchange->payload, request->payload_bytes)) return hung_up(session);
     return message_payload_is_valid(request, exchange->payload) || reject(session);
 }

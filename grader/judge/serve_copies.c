@@ -1,6 +1,6 @@
 // Requests that move bytes. A range must lie inside one allocation, as on hardware.
-#include "judge/heap.h"
 #include "judge/state.h"
+#include "util/containers.h"
 
 static DeviceStatus check_target(Session *session, Operation *operation, uint64_t size) {
     const LedgerEntry *entry = ledger_find(&session->ledger, operation->to, size);
@@ -56,7 +56,7 @@ DeviceStatus serve_download(Session *session, Exchange *exchange) {
     if (session->fault) return session->fault;
     if (left == 0 || !ledger_find(&session->ledger, from, left)) return DEVICE_INVALID_VALUE;
     size_t size = left < PROTOCOL_MAX_CHUNK ? left : PROTOCOL_MAX_CHUNK;
-    exchange->answer = heap_allocate(size);
+    exchange->answer = allocate_zeroed(1, size);
     DeviceStatus status = session->device->read(session->device, exchange->answer, from, size);
     exchange->reply.payload_bytes = status ? 0 : size;
     return status;

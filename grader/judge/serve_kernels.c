@@ -1,9 +1,10 @@
 // Requests about device code. The submission knows modules and kernels only by their place in
 // the session's own lists, so it cannot name another session's.
 #include <limits.h>
+#include <string.h>
 
-#include "judge/heap.h"
 #include "judge/state.h"
+#include "util/containers.h"
 
 _Static_assert((int)PROTOCOL_MAX_PARAMETERS == (int)DEVICE_MAX_PARAMETERS &&
                    (int)PROTOCOL_MAX_PARAMETER_BYTES == (int)DEVICE_MAX_PARAMETER_BYTES,
@@ -16,7 +17,7 @@ static const LoadedModule *named_module(const Session *session, const Exchange *
 
 static const FoundKernel *named_kernel(const Session *session, const Exchange *exchange) {
     uint64_t index = exchange->request.values[0];
-    return index < session->kernel_count ? &session->kernels[index] : NULL;
+    return index < session->kernels.count ? &session->kernels.items[index] : NULL;
 }
 
 DeviceStatus serve_load_module(Session *session, Exchange *exchange) {
@@ -41,7 +42,8 @@ static KernelLayout layout_of(const KernelInfo *info) {
                            .static_shared_bytes = info->static_shared_bytes,
                            .local_bytes = info->local_bytes,
                            .registers = info->registers,
-                           .max_threads_per_block = info->max_threads_per_block};
+                           .max_threads_per_block = info->max_threads_per_block,
+                           .ptx_version = info->ptx_version};
     for (uint32_t i = 0; i < info->parameter_count; i++) {
         layout.offsets[i] = info->parameters[i].offset;
         layout.sizes[i] = info->parameters[i].size;
@@ -52,17 +54,15 @@ static KernelLayout layout_of(const KernelInfo *info) {
 DeviceStatus serve_find_kernel(Session *session, Exchange *exchange) {
     const LoadedModule *module = named_module(session, exchange);
     if (!module) return DEVICE_INVALID_FUNCTION;
-    if (session->kernel_count == SESSION_MAX_KERNELS) return DEVICE_OUT_OF_MEMORY;
+    if (session->kernels.count == SESSION_MAX_KERNELS) return DEVICE_OUT_OF_MEMORY;
     KernelInfo info = {0};
     DeviceStatus status =
         session->device->find_kernel(session->device, module->id, exchange->payload, &info);
     if (status) return status;
     KernelLayout layout = layout_of(&info);
     serve_answer_with(exchange, &layout, sizeof layout);
-    exchange->reply.values[0] = session->kernel_count;
-    session->kernels = heap_grow(session->kernels, session->kernel_count, sizeof(FoundKernel));
-    session->kernels[session->kernel_count++] =
-        (FoundKernel){info.id, info.parameter_bytes, exchange->payload};
+    exchange->reply.values[0] = session->kernels.count;
+    *PUSH(session->kernels) = (FoundKernel){info.id, info.parameter_bytes, exchange->payload};
     exchange->payload = NULL;
     return DEVICE_OK;
 }
@@ -74,7 +74,7 @@ DeviceStatus serve_find_variable(Session *session, Exchange *exchange) {
     DeviceStatus status = session->device->find_variable(
         session->device, module->id, exchange->payload, &entry.address, &entry.size);
     if (status) return status;
-    if (!ledger_starting_at(&session->ledger, entry.address)) ledger_add(&session->ledger, &entry);
+    if (!ledger_starting_at(&session->ledger, entry.address)) *PUSH(session->ledger) = entry;
     exchange->reply.values[0] = entry.address;
     exchange->reply.values[1] = entry.size;
     return DEVICE_OK;

@@ -24,7 +24,7 @@ DeviceStatus memory_reserve(Session *session, LedgerEntry *entry) {
                                       &(AllocationOptions){.name = entry->name}, &entry->address);
     }
     entry->place = PLACE_DEVICE;
-    if (!status) ledger_add(&session->ledger, entry);
+    if (!status) *PUSH(session->ledger) = *entry;
     return status;
 }
 
@@ -56,7 +56,7 @@ static DeviceStatus map_shared(Session *session, LedgerEntry *entry) {
     if (status)
         munmap(entry->mapping, entry->size);
     else
-        ledger_add(&session->ledger, entry);
+        *PUSH(session->ledger) = *entry;
     return status;
 }
 

@@ -1,14 +1,15 @@
 #include "judge/session.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "judge/heap.h"
 #include "judge/state.h"
 #include "sim/sim.h"
+#include "util/containers.h"
 
 enum { LAB_OUTPUT_KEPT = 1 << 16, EXIT_CODE_OF_SIGNALS = 128 };
 
@@ -21,7 +22,7 @@ static SessionLimits with_defaults(SessionLimits limits) {
 }
 
 Session *session_create(const SessionOptions *options) {
-    Session *session = heap_allocate(sizeof *session);
+    Session *session = allocate_zeroed(1, sizeof *session);
     session->options = *options;
     session->options.limits = with_defaults(options->limits);
     session->child = (Child){.channel = -1, .streams = {-1, -1}};
@@ -90,7 +91,7 @@ uint64_t session_lend(Session *session, const char *name, size_t size, bool read
     if (memory_reserve(session, &entry) == DEVICE_OK) return entry.address;
     bool hoards = false;
     for (size_t i = 0; i < session->ledger.count; i++)
-        hoards |= session->ledger.entries[i].holder == HOLDER_SUBMISSION;
+        hoards |= session->ledger.items[i].holder == HOLDER_SUBMISSION;
     session_stop(session, hoards ? SESSION_CRASHED : SESSION_UNSUPPORTED,
                  "the %zu bytes of %s went past the device memory limit%s", size, name,
                  hoards ? ", with memory that reduce never freed" : "");
@@ -99,8 +100,8 @@ uint64_t session_lend(Session *session, const char *name, size_t size, bool read
 
 void session_lend_at(Session *session, const char *name, uint64_t address, size_t size,
                      bool read_only) {
-    ledger_add(&session->ledger, &(LedgerEntry){address, size, HOLDER_OTHER_SESSION, PLACE_DEVICE,
-                                                read_only, .name = name});
+    *PUSH(session->ledger) =
+        (LedgerEntry){address, size, HOLDER_OTHER_SESSION, PLACE_DEVICE, read_only, .name = name};
 }
 
 void session_take_back(Session *session, uint64_t address) {
@@ -162,16 +163,16 @@ void session_destroy(Session *session) {
     session->state = SESSION_EXITED;
     submit_clear_buffer(session);
     for (size_t i = 0; i < session->ledger.count; i++) {
-        const LedgerEntry *entry = &session->ledger.entries[i];
+        const LedgerEntry *entry = &session->ledger.items[i];
         if (entry->mapping) munmap(entry->mapping, entry->size);
     }
     if (session->shared_file >= 0) close(session->shared_file);
     for (size_t i = 0; i < session->module_count; i++) free(session->modules[i].image);
-    for (size_t i = 0; i < session->kernel_count; i++) free(session->kernels[i].symbol);
+    for (size_t i = 0; i < session->kernels.count; i++) free(session->kernels.items[i].symbol);
     for (int stream = 0; stream < CHILD_STREAMS; stream++) free(session->printed[stream].text);
     free(session->device_printed.text);
-    free(session->ledger.entries);
-    free(session->kernels);
-    free(session->buffered);
+    free(session->ledger.items);
+    free(session->kernels.items);
+    free(session->buffered.items);
     free(session);
 }

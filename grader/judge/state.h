@@ -43,13 +43,11 @@ struct Session {
     uint64_t shared_used, pretend_used;
     LoadedModule modules[SESSION_MAX_MODULES];
     size_t module_count;
-    FoundKernel *kernels;
-    size_t kernel_count;
+    VECTOR(FoundKernel) kernels;
 
     CallMode mode;
     uint64_t operation_count;
-    Operation *buffered;
-    size_t buffered_count;
+    VECTOR(Operation) buffered;
 };
 
 // One request, and the reply that its handler fills in.

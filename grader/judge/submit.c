@@ -1,6 +1,8 @@
 // Takes an operation to the device: at once, later from a buffer, or in a dry session never.
-#include "judge/heap.h"
+#include <stdlib.h>
+
 #include "judge/state.h"
+#include "util/containers.h"
 
 void submit_refused_launch(Session *session, const Operation *launch, DeviceStatus status) {
     const uint32_t *grid = launch->launch.grid, *block = launch->launch.block;
@@ -20,8 +22,8 @@ static void warn_of_failure(Session *session, const Operation *operation, Device
     const char *what = "this copy or memset failed, and changed nothing";
     blame.why = "Every byte that it names on the device must lie inside one allocation.";
     if (operation->kind == OPERATION_ALLOCATE) {
-        what = "this allocation failed";
-        blame.why = "The device has no more room. Memory that reduce does not free adds up.";
+        what = "this allocation went past the device memory limit";
+        blame.why = "Memory that reduce does not free adds up from call to call.";
     } else if (operation->kind == OPERATION_FREE) {
         what = "this free failed";
         blame.why = "It needs a pointer that cudaMalloc gave, and that is not yet freed.";
@@ -47,10 +49,9 @@ static DeviceStatus execute(Session *session, const Operation *operation) {
 }
 
 static DeviceStatus buffer(Session *session, const Operation *operation) {
-    session->buffered = heap_grow(session->buffered, session->buffered_count, sizeof *operation);
-    Operation *kept = &session->buffered[session->buffered_count++];
+    Operation *kept = PUSH(session->buffered);
     *kept = *operation;
-    if (operation->data) kept->data = heap_copy(operation->data, operation->size);
+    if (operation->data) kept->data = allocate_copy(operation->data, operation->size);
     return DEVICE_OK;
 }
 
@@ -72,8 +73,8 @@ DeviceStatus submit_operation(Session *session, const Operation *operation, Devi
 }
 
 bool session_replay(Session *session) {
-    for (size_t i = 0; i < session->buffered_count && session->state == SESSION_LIVE; i++) {
-        const Operation *operation = &session->buffered[i];
+    for (size_t i = 0; i < session->buffered.count && session->state == SESSION_LIVE; i++) {
+        const Operation *operation = &session->buffered.items[i];
         if (operation->kind == OPERATION_FREE) continue;  // it would wait for the device
         DeviceStatus status = operation_execute(operation, session->device);
         if (status && session_synchronize(session) && operation->kind == OPERATION_LAUNCH)
@@ -83,11 +84,11 @@ bool session_replay(Session *session) {
 }
 
 void submit_clear_buffer(Session *session) {
-    for (size_t i = 0; i < session->buffered_count; i++) {
-        const Operation *operation = &session->buffered[i];
+    for (size_t i = 0; i < session->buffered.count; i++) {
+        const Operation *operation = &session->buffered.items[i];
         if (operation->kind == OPERATION_FREE && session->state == SESSION_LIVE)
             operation_execute(operation, session->device);
         free((void *)operation->data);
     }
-    session->buffered_count = 0;
+    session->buffered.count = 0;
 }

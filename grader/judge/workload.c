@@ -1,8 +1,10 @@
 #include "judge/workload.h"
 
-#include "judge/heap.h"
+#include <stdlib.h>
+
 #include "judge/upload.h"
 #include "sim/sim.h"
+#include "util/containers.h"
 #include "util/random.h"
 
 typedef struct {
@@ -33,7 +35,7 @@ static bool is_live(const Workload *workload) {
 bool workload_open(Workload *workload, Session *session, const InputSpec *spec) {
     *workload = (Workload){.session = session,
                            .spec = *spec,
-                           .input = heap_allocate(sizeof(Input)),
+                           .input = allocate_zeroed(1, sizeof(Input)),
                            .call = {.n = spec->n, .count = spec->weights},
                            .bytes = problem_buffer_sizes(spec)};
     Buffer buffers[MAX_BUFFERS];
@@ -84,7 +86,7 @@ bool workload_check(Workload *workload, Verdict *verdict) {
     if (!is_live(workload)) return false;
     Device *device = session_device(workload->session);
     size_t size = workload->bytes.out;
-    void *out = heap_allocate(size);
+    void *out = allocate_zeroed(1, size);
     DeviceStatus status = size ? device->read(device, out, workload->call.out, size) : DEVICE_OK;
     if (!status) *verdict = answer_check(workload->input, out);
     free(out);

@@ -30,6 +30,10 @@ void *allocate_zeroed(size_t count, size_t size) {
     return or_exit(calloc(count ? count : 1, size ? size : 1));
 }
 
+void *allocate_copy(const void *bytes, size_t size) {
+    return memcpy(allocate_zeroed(1, size + 1), bytes, size);
+}
+
 struct ArenaChunk {
     struct ArenaChunk *previous;
     size_t used, size;

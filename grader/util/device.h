@@ -35,6 +35,7 @@ typedef struct {
         uint32_t offset, size;
     } parameters[DEVICE_MAX_PARAMETERS];
     uint32_t static_shared_bytes, local_bytes, registers, max_threads_per_block;
+    uint32_t ptx_version;  // the architecture it was written for, such as 80; 0 is the device's
 } KernelInfo;
 
 typedef struct {

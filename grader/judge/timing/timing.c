@@ -1,9 +1,11 @@
 // The `time` mode: its sessions, its sizes and its report.
 #include "judge/timing/timing.h"
 
+#include <stdlib.h>
+
 #include "gpu/gpu.h"
-#include "judge/heap.h"
 #include "judge/timing/heat.h"
+#include "util/containers.h"
 
 // Left free for the output, the programs' own allocations and the driver.
 static const size_t SPARE_BYTES = (size_t)64 << 20;
@@ -54,8 +56,8 @@ static void write_failure(const Heat *heat, Json *json) {
 static void run_heats(Heat *heat, const Job *job, Json *json) {
     json_open(json, NULL, '{');
     json_open(json, "heats", '[');
-    for (size_t i = 0; i < job->case_count && !heat->failed; i++) {
-        const LabCase *asked = &job->cases[i];
+    for (size_t i = 0; i < job->cases.count && !heat->failed; i++) {
+        const LabCase *asked = &job->cases.items[i];
         heat->spec = asked->spec;
         heat->runs_wanted = asked->calls < HEAT_MAX_RUNS ? (int)asked->calls : HEAT_MAX_RUNS;
         halve_until_it_fits(heat->gpu, &heat->spec);
@@ -69,7 +71,7 @@ static void run_heats(Heat *heat, const Job *job, Json *json) {
 static void start_contestants(Heat *heat, const Job *job) {
     char *const *programs = job->session.command;
     while (programs[heat->count]) heat->count++;
-    heat->contestants = heap_allocate(heat->count * sizeof *heat->contestants);
+    heat->contestants = allocate_zeroed(1, heat->count * sizeof *heat->contestants);
     for (size_t i = 0; i < heat->count; i++) {
         Contestant *contestant = &heat->contestants[i];
         contestant->command[0] = programs[i];

@@ -13,7 +13,8 @@ from reducelab.errors import GraderError
 from reducelab.findings import Json
 from reducelab.gpu import Gpu
 from reducelab.judge import JudgeError
-from reducelab.judge.running import invoke_judge, problem_arguments
+from reducelab.judge.arguments import problem_arguments
+from reducelab.judge.invoking import invoke_judge
 from reducelab.lab import Lab
 from reducelab.toolchain.building import find_judge, problem_of
 

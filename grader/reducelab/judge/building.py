@@ -9,7 +9,7 @@ from reducelab.judge.job import Problem
 _ELEMENT_ALIASES = {"int": "Int", "long long": "LongLong", "float": "Float", "double": "Double"}
 _UNDEFINED_CUDA_CALL = re.compile(
     r"undefined (?:reference to [`'‘]|symbol: )"
-    r"((?:__cuda|cuda|cu(?:blas|rand|fft|sparse|solver|dnn)?|nvrtc|nccl)[A-Z]\w*)"
+    r"((?:__cuda|cuda|cu(?:blas|rand|fft|sparse|solver|dnn)?|nvrtc|nccl)[A-Z]\w*)(?![\w(<])"
 )
 
 

@@ -1,28 +1,28 @@
 """Gives the judge's findings their host lines, and joins them with the simulator's."""
 
 import re
-import subprocess
+import shutil
+import tempfile
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from reducelab.confinement import run_confined
 from reducelab.judge.parsing import Json, parse_finding, plain_name
 from reducelab.judge.report import Finding, Site, Unsupported
-
-_ADDR2LINE_SECONDS = 20
 
 
 def _host_sites(program: Path, toolkit_dir: Path | None, addresses: list[int]) -> tuple[Site, ...]:
     """The innermost of the student's lines in a call stack, if the program's tables tell."""
-    if not addresses:
+    tool = shutil.which("addr2line")
+    if not addresses or not tool:
         return ()
-    command = ["addr2line", "--inlines", "-e", str(program), *map(hex, addresses)]
-    try:
-        done = subprocess.run(command, capture_output=True, timeout=_ADDR2LINE_SECONDS, check=False)
-    except (OSError, subprocess.TimeoutExpired):
-        return ()
+    # The program is a stranger's, so the tool that parses it is confined.
+    with tempfile.TemporaryDirectory(prefix="reducelab-lines-") as folder:
+        command = [tool, "--inlines", "-e", str(program.absolute()), *map(hex, addresses)]
+        places = run_confined(command, Path(folder), read=[program]).output
     libraries = [Path("/usr/include"), *([toolkit_dir.resolve()] if toolkit_dir else [])]
-    for file, line in re.findall(r"^(.+):([1-9]\d*)", done.stdout.decode(errors="replace"), re.M):
+    for file, line in re.findall(r"^(.+):([1-9]\d*)", places, re.M):
         in_library = any(Path(file).resolve().is_relative_to(each) for each in libraries)
         if not in_library and not file.endswith((".stub.c", "/entry.cuh", "??")):
             return (Site(file, int(line)),)
@@ -45,12 +45,19 @@ def _place_refused_launch(simulated: list[Finding], refusal: Finding) -> bool:
     return False
 
 
+def _is_explained(finding: Finding, from_device: bool, simulated_errors: set[str]) -> bool:
+    """The judge sees only that a kernel faulted or changed the input. The simulator sees where."""
+    if from_device:
+        return bool(simulated_errors)
+    return finding.kind == "forbidden" and not finding.sites and "forbidden" in simulated_errors
+
+
 def read_findings(
     report: Json, program: Path, toolkit_dir: Path | None
 ) -> tuple[list[Finding], Unsupported | None]:
     """One process's findings, and what the grader could not judge in it."""
     simulated = [parse_finding(each) for each in report.get("simulator_findings", ())]
-    explained = any(finding.severity == "error" for finding in simulated)
+    kinds = {finding.kind for finding in simulated if finding.severity == "error"}
     unsupported = Unsupported(**report["unsupported"]) if report.get("unsupported") else None
     own = []
     for data in report["findings"]:
@@ -60,7 +67,7 @@ def read_findings(
             unsupported = unsupported or Unsupported(finding.message, *place[0])
         elif finding.kind == "launch-error" and _place_refused_launch(simulated, finding):
             continue
-        elif not (data["from_device"] and explained):
+        elif not _is_explained(finding, data["from_device"], kinds):
             own.append(finding)
     return simulated + own, unsupported
 

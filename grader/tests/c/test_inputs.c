@@ -9,9 +9,10 @@
 #include "judge/upload.h"
 #include "support/memory_device.h"
 #include "support/suite.h"
+#include "util/containers.h"
 
 static const size_t SIZES[] = {1, 33, 1000, INPUT_TILE, INPUT_TILE + 1, 300007};
-enum { ELEMENTS = 4, SIGNS = 3, EXAMPLES = COUNT(SIZES) * ELEMENTS * SIGNS };
+enum { ELEMENTS = 4, SIGNS = 3, EXAMPLES = COUNT_OF(SIZES) * ELEMENTS * SIGNS };
 
 static Input input;
 static MemoryDevice memory;

@@ -8,6 +8,7 @@
 #include "judge/session.h"
 #include "support/memory_device.h"
 #include "support/suite.h"
+#include "util/containers.h"
 
 enum { SIZE = 64 };
 
@@ -213,7 +214,7 @@ START_TEST(operations_are_limited_in_each_call) {
 int main(void) {
     TCase *tests = tcase_create("requests");
     tcase_add_checked_fixture(tests, NULL, close_session);
-    tcase_add_loop_test(tests, a_malformed_message_ends_the_session, 0, COUNT(MALFORMED));
+    tcase_add_loop_test(tests, a_malformed_message_ends_the_session, 0, COUNT_OF(MALFORMED));
     tcase_add_test(tests, half_a_message_is_an_early_exit);
     tcase_add_loop_test(tests, a_range_must_lie_inside_one_allocation, 0, 8);
     tcase_add_loop_test(tests, a_lab_may_not_read_back_or_change_what_it_was_lent, 0, 7);

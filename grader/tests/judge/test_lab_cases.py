@@ -1,10 +1,11 @@
 """A lab's cases: what is recorded, and what follows each way of going wrong."""
 
 import subprocess
+from dataclasses import replace
 
 import pytest
 
-from reducelab import paths
+from reducelab import limits, paths
 from reducelab.judge import Case, JudgeError, Problem, compile_flags, judge_lab, link_arguments
 from reducelab.toolchain import targets
 from reducelab.toolchain.discovery import find_toolchain
@@ -12,6 +13,7 @@ from reducelab.toolchain.discovery import find_toolchain
 MOODY = "moody_lab.cu"
 TOUCHES, EXITS, SPINS, ENDLESS, OVERRUNS, READS_BACK, WRITES_INPUT = range(1, 8)
 READS_SCRATCH, ADDS_TWICE, WAITS_FOR_EVER, PRINTS, COPIES_INPUT, BAD_MEMSET = range(8, 14)
+FAULTS, HOARDS = range(14, 16)
 
 
 def build(source, problem, folder, *flags):
@@ -84,7 +86,9 @@ def test_a_dry_call_runs_nothing_and_spoils_nothing(check):
         (SPINS, "host-hang", "crash", "host time limit", "spins"),
         (WAITS_FOR_EVER, "host-hang", "crash", "operation limit", None),
         (ENDLESS, "device-hang", "step-limit", "", None),
-        (OVERRUNS, "fault", "out-of-bounds", "scratch", None),
+        (OVERRUNS, "pass", "out-of-bounds", "scratch", None),
+        (FAULTS, "fault", "out-of-bounds", "", None),
+        (HOARDS, "crash", "crash", "host memory limit of 4 GiB", "hoards"),
         (READS_SCRATCH, "wrong", "uninitialized-read", "", None),
         (BAD_MEMSET, "pass", "runtime-error", "failed", "overruns"),
     ],
@@ -124,6 +128,13 @@ def test_a_case_too_large_to_simulate_is_not_the_students_fault(check):
     assert "device memory limit" in report.unsupported.message
 
 
+def test_judging_as_a_whole_has_a_time_limit(check, monkeypatch):
+    monkeypatch.setattr(limits, "JUDGING_TIME", replace(limits.JUDGING_TIME, value=1))
+    report = check(Case(SPINS), Case(100))
+    assert statuses(report) == ["crash", "skipped"]
+    assert "judging time limit" in report.findings[0].message
+
+
 def test_an_impossible_case_is_refused(check):
     with pytest.raises(JudgeError, match="rounding pattern"):
         check(Case(8, "rounding"))
@@ -131,6 +142,6 @@ def test_an_impossible_case_is_refused(check):
 
 def test_a_dot_product_launched_as_cuda_12_does(judge, programs, tmp_path):
     problem = Problem("double", "dot")
-    program = build(programs / "dot_lab.cu", problem, tmp_path, "-D__NV_LEGACY_LAUNCH")
+    program = build(programs / "dot_lab.cu", problem, tmp_path, "-Xcompiler=-D__NV_LEGACY_LAUNCH")
     report = judge_lab(judge, program, problem, [Case(0), Case(33, "negative"), Case(70000)])
     assert (statuses(report), report.findings) == (["pass"] * 3, ())

@@ -1,9 +1,26 @@
 """Whole programs against the stand-in runtime."""
 
+import subprocess
+
 import pytest
 
 from reducelab.judge import missing_cuda_calls, run_program
 from reducelab.judge.parsing import plain_name
+from reducelab.toolchain.discovery import find_toolchain
+
+SCENARIOS = [
+    "copies",
+    "pitched-copies",
+    "refusals",
+    "managed-and-pinned",
+    "symbols",
+    "managed-variable",
+    "parameters",
+    "streams-and-events",
+    "cooperative-launches",
+    "host-threads",
+]
+ABOUT_THE_SIMULATED_DEVICE = ["properties", "function-attributes"]
 
 
 @pytest.fixture
@@ -14,26 +31,19 @@ def run(judge, whole_program):
     return run_scenario
 
 
-@pytest.mark.parametrize(
-    "scenario",
-    [
-        "copies",
-        "pitched-copies",
-        "refusals",
-        "managed-and-pinned",
-        "symbols",
-        "managed-variable",
-        "parameters",
-        "streams-and-events",
-        "properties",
-        "function-attributes",
-        "cooperative-launches",
-        "host-threads",
-    ],
-)
+@pytest.mark.parametrize("scenario", SCENARIOS + ABOUT_THE_SIMULATED_DEVICE)
 def test_calls_behave_as_on_hardware(run, scenario):
     report = run("runtime_calls.cu", scenario)
     assert (report.stdout, report.findings, report.unsupported) == ("done\n", (), None)
+
+
+@pytest.mark.gpu
+def test_hardware_behaves_as_the_scenarios_say(programs, tmp_path):
+    program = tmp_path / "program"
+    command = [find_toolchain().nvcc, "-arch=native", programs / "runtime_calls.cu", "-o", program]
+    subprocess.run(command, check=True)
+    printed = {name: subprocess.check_output([program, name], text=True) for name in SCENARIOS}
+    assert printed == dict.fromkeys(SCENARIOS, "done\n")
 
 
 def test_cub_and_thrust_reduce(run):

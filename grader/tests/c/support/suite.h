@@ -4,8 +4,6 @@
 #include <check.h>
 #include <stdlib.h>
 
-#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
-
 // Runs the tests and returns the program's exit status.
 static inline int run_suite(const char *name, TCase *tests) {
     Suite *suite = suite_create(name);

@@ -32,6 +32,8 @@ static void misbehave(const int *in, size_t n, int *out, int *scratch) {
     if (n == 11) printf("%100000d\n", 0);
     if (n == 12) cudaMemcpy(scratch, in, n * sizeof(int), cudaMemcpyDeviceToDevice);
     if (n == 13) cudaMemset(out, 0, 2 * sizeof(int));  // overruns
+    if (n == 14) overwrite<<<1, 1>>>(nullptr);
+    if (n == 15) printf("%p", new char[size_t{5} << 30]);  // hoards
 }
 
 void reduce(const int *in, size_t n, int *out, int *scratch) {

@@ -1,0 +1,63 @@
+"""Runs one judge process."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO
+
+from reducelab import limits
+from reducelab.judge.job import Judge, JudgeError
+from reducelab.judge.parsing import Json
+
+MAX_OUTPUT_CHARACTERS = 1 << 16
+
+
+class JudgeLimitError(JudgeError):
+    """The judge was stopped, with no report, by one of the limits on its own work."""
+
+    def __init__(self, limit: limits.Limit) -> None:
+        super().__init__(limit.refusal("Judging it"))
+
+
+def _run(
+    command: list[str], stdin: bytes | None, stdout: IO[bytes] | None, seconds: float | None
+) -> None:
+    stderr = subprocess.PIPE if stdout else None
+    try:
+        done = subprocess.run(
+            command, input=stdin, stdout=stdout, stderr=stderr, timeout=seconds, check=False
+        )
+    except OSError as error:
+        raise JudgeError(f"the judge could not start: {error}") from error
+    except subprocess.TimeoutExpired:
+        raise JudgeLimitError(limits.JUDGING_TIME) from None
+    if done.returncode == 0:
+        return
+    said = (done.stderr or b"").decode(errors="replace").strip()
+    if said.endswith("the judge ran out of memory"):
+        raise JudgeLimitError(limits.JUDGE_MEMORY)
+    raise JudgeError(said or f"the judge ended with status {done.returncode}")
+
+
+def invoke_judge(
+    judge: Judge,
+    arguments: Sequence[str],
+    *,
+    stdin: bytes | None = b"",
+    echo: bool = False,
+    seconds: float | None = None,
+) -> Json:
+    """Returns the judge's report. `arguments` starts with the mode."""
+    with tempfile.TemporaryDirectory(prefix="reducelab-judge-") as folder:
+        report_path = Path(folder, "report.json")
+        command = [str(judge.program), arguments[0], f"--report={report_path}"]
+        if judge.toolkit_dir:
+            command.append(f"--toolkit={judge.toolkit_dir}")
+        # A GPU's driver writes device printf to the judge's own standard output.
+        with Path(folder, "printed").open("w+b") as printed:
+            _run([*command, *arguments[1:]], stdin, None if echo else printed, seconds)
+            printed.seek(0)
+            driver_output = printed.read(MAX_OUTPUT_CHARACTERS).decode(errors="replace")
+        return {**json.loads(report_path.read_bytes()), "driver_output": driver_output}
