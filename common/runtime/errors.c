@@ -3,60 +3,60 @@
 
 typedef struct {
     Error code;
-    const char *name, *text;
     bool sticky;  // a kernel's fault, which nothing clears
+    const char *name, *text;
 } ErrorInfo;
 
 static const ErrorInfo ERRORS[] = {
-    {0, "cudaSuccess", "no error", false},
-    {1, "cudaErrorInvalidValue", "invalid argument", false},
-    {2, "cudaErrorMemoryAllocation", "out of memory", false},
-    {3, "cudaErrorInitializationError", "initialization error", false},
-    {4, "cudaErrorCudartUnloading", "driver shutting down", false},
-    {9, "cudaErrorInvalidConfiguration", "invalid configuration argument", false},
-    {12, "cudaErrorInvalidPitchValue", "invalid pitch argument", false},
-    {13, "cudaErrorInvalidSymbol", "invalid device symbol", false},
-    {17, "cudaErrorInvalidDevicePointer", "invalid device pointer", false},
-    {21, "cudaErrorInvalidMemcpyDirection", "invalid copy direction for memcpy", false},
-    {35, "cudaErrorInsufficientDriver",
-     "CUDA driver version is insufficient for CUDA runtime version", false},
-    {52, "cudaErrorMissingConfiguration", "__global__ function call is not configured", false},
-    {98, "cudaErrorInvalidDeviceFunction", "invalid device function", false},
-    {100, "cudaErrorNoDevice", "no CUDA-capable device is detected", false},
-    {101, "cudaErrorInvalidDevice", "invalid device ordinal", false},
-    {200, "cudaErrorInvalidKernelImage", "device kernel image is invalid", false},
-    {209, "cudaErrorNoKernelImageForDevice",
-     "no kernel image is available for execution on the device", false},
-    {215, "cudaErrorUnsupportedLimit", "limit is not supported on this architecture", false},
-    {218, "cudaErrorInvalidPtx", "a PTX JIT compilation failed", false},
-    {222, "cudaErrorUnsupportedPtxVersion",
-     "the provided PTX was compiled with an unsupported toolchain.", false},
-    {400, "cudaErrorInvalidResourceHandle", "invalid resource handle", false},
-    {500, "cudaErrorSymbolNotFound", "named symbol not found", false},
-    {600, "cudaErrorNotReady", "device not ready", false},
-    {700, "cudaErrorIllegalAddress", "an illegal memory access was encountered", true},
-    {701, "cudaErrorLaunchOutOfResources", "too many resources requested for launch", false},
-    {702, "cudaErrorLaunchTimeout", "the launch timed out and was terminated", true},
-    {710, "cudaErrorAssert", "device-side assert triggered", true},
-    {714, "cudaErrorHardwareStackError", "hardware stack error", true},
-    {715, "cudaErrorIllegalInstruction", "an illegal instruction was encountered", true},
-    {716, "cudaErrorMisalignedAddress", "misaligned address", true},
-    {717, "cudaErrorInvalidAddressSpace", "operation not supported on global/shared address space",
-     true},
-    {718, "cudaErrorInvalidPc", "invalid program counter", true},
-    {719, "cudaErrorLaunchFailure", "unspecified launch failure", true},
-    {720, "cudaErrorCooperativeLaunchTooLarge", "too many blocks in cooperative launch", false},
-    {800, "cudaErrorNotPermitted", "operation not permitted", false},
-    {801, "cudaErrorNotSupported", "operation not supported", false},
-    {999, "cudaErrorUnknown", "unknown error", false},
+    {0, false, "cudaSuccess", "no error"},
+    {1, false, "cudaErrorInvalidValue", "invalid argument"},
+    {2, false, "cudaErrorMemoryAllocation", "out of memory"},
+    {3, false, "cudaErrorInitializationError", "initialization error"},
+    {4, false, "cudaErrorCudartUnloading", "driver shutting down"},
+    {9, false, "cudaErrorInvalidConfiguration", "invalid configuration argument"},
+    {12, false, "cudaErrorInvalidPitchValue", "invalid pitch argument"},
+    {13, false, "cudaErrorInvalidSymbol", "invalid device symbol"},
+    {17, false, "cudaErrorInvalidDevicePointer", "invalid device pointer"},
+    {21, false, "cudaErrorInvalidMemcpyDirection", "invalid copy direction for memcpy"},
+    {35, false, "cudaErrorInsufficientDriver",
+     "CUDA driver version is insufficient for CUDA runtime version"},
+    {52, false, "cudaErrorMissingConfiguration", "__global__ function call is not configured"},
+    {98, false, "cudaErrorInvalidDeviceFunction", "invalid device function"},
+    {100, false, "cudaErrorNoDevice", "no CUDA-capable device is detected"},
+    {101, false, "cudaErrorInvalidDevice", "invalid device ordinal"},
+    {200, false, "cudaErrorInvalidKernelImage", "device kernel image is invalid"},
+    {209, false, "cudaErrorNoKernelImageForDevice",
+     "no kernel image is available for execution on the device"},
+    {215, false, "cudaErrorUnsupportedLimit", "limit is not supported on this architecture"},
+    {218, false, "cudaErrorInvalidPtx", "a PTX JIT compilation failed"},
+    {222, false, "cudaErrorUnsupportedPtxVersion",
+     "the provided PTX was compiled with an unsupported toolchain."},
+    {400, false, "cudaErrorInvalidResourceHandle", "invalid resource handle"},
+    {500, false, "cudaErrorSymbolNotFound", "named symbol not found"},
+    {600, false, "cudaErrorNotReady", "device not ready"},
+    {700, true, "cudaErrorIllegalAddress", "an illegal memory access was encountered"},
+    {701, false, "cudaErrorLaunchOutOfResources", "too many resources requested for launch"},
+    {702, true, "cudaErrorLaunchTimeout", "the launch timed out and was terminated"},
+    {710, true, "cudaErrorAssert", "device-side assert triggered"},
+    {714, true, "cudaErrorHardwareStackError", "hardware stack error"},
+    {715, true, "cudaErrorIllegalInstruction", "an illegal instruction was encountered"},
+    {716, true, "cudaErrorMisalignedAddress", "misaligned address"},
+    {717, true, "cudaErrorInvalidAddressSpace",
+     "operation not supported on global/shared address space"},
+    {718, true, "cudaErrorInvalidPc", "invalid program counter"},
+    {719, true, "cudaErrorLaunchFailure", "unspecified launch failure"},
+    {720, false, "cudaErrorCooperativeLaunchTooLarge", "too many blocks in cooperative launch"},
+    {800, false, "cudaErrorNotPermitted", "operation not permitted"},
+    {801, false, "cudaErrorNotSupported", "operation not supported"},
+    {999, false, "cudaErrorUnknown", "unknown error"},
 };
 
 static _Thread_local Error last_error;
 static _Atomic Error sticky_error;
 
 static const ErrorInfo *describe(Error error) {
-    static const ErrorInfo unknown = {0, "unrecognized error code", "unrecognized error code",
-                                      false};
+    static const ErrorInfo unknown = {0, false, "unrecognized error code",
+                                      "unrecognized error code"};
     for (size_t i = 0; i < sizeof ERRORS / sizeof *ERRORS; i++)
         if (ERRORS[i].code == error) return &ERRORS[i];
     return &unknown;

@@ -35,6 +35,12 @@ def _host_finding(data: Json, program: Path, toolkit_dir: Path | None) -> Findin
     return replace(parse_finding(data), sites=sites, kernel=kernel)
 
 
+def _as_unsupported(finding: Finding) -> Unsupported:
+    if not finding.sites:
+        return Unsupported(finding.message)
+    return Unsupported(finding.message, finding.sites[0].file, finding.sites[0].line)
+
+
 def _place_refused_launch(simulated: list[Finding], refusal: Finding) -> bool:
     """The simulator knows why it refused a launch, and the judge knows where it was made."""
     for index, finding in enumerate(simulated):
@@ -63,8 +69,7 @@ def read_findings(
     for data in report["findings"]:
         finding = _host_finding(data, program, toolkit_dir)
         if finding.kind == "unsupported":
-            place = [(site.file, site.line) for site in finding.sites] or [(None, None)]
-            unsupported = unsupported or Unsupported(finding.message, *place[0])
+            unsupported = unsupported or _as_unsupported(finding)
         elif finding.kind == "launch-error" and _place_refused_launch(simulated, finding):
             continue
         elif not _is_explained(finding, data["from_device"], kinds):

@@ -6,7 +6,16 @@ from dataclasses import replace
 import pytest
 
 from reducelab import limits, paths
-from reducelab.judge import Case, JudgeError, Problem, compile_flags, judge_lab, link_arguments
+from reducelab.judge import (
+    Case,
+    JudgeError,
+    Problem,
+    compile_flags,
+    judge_lab,
+    link_arguments,
+    plain_build_arguments,
+    run_program,
+)
 from reducelab.toolchain import targets
 from reducelab.toolchain.discovery import find_toolchain
 
@@ -145,3 +154,42 @@ def test_a_dot_product_launched_as_cuda_12_does(judge, programs, tmp_path):
     program = build(programs / "dot_lab.cu", problem, tmp_path, "-Xcompiler=-D__NV_LEGACY_LAUNCH")
     report = judge_lab(judge, program, problem, [Case(0), Case(33, "negative"), Case(70000)])
     assert (statuses(report), report.findings) == (["pass"] * 3, ())
+
+
+def test_the_plain_main_checks_every_call(judge, programs, tmp_path):
+    """It is meant for NVIDIA's runtime. Linked with the stand-in, it runs with no GPU."""
+    tools, runtime = find_toolchain(), paths.judge().parent
+    compiled, program = tmp_path / "lab.o", tmp_path / "lab"
+    *flags, library = plain_build_arguments(paths.COMMON, runtime, Problem())
+    command = [tools.nvcc, *targets.SIMULATOR, *flags, "-c", programs / MOODY, "-o", compiled]
+    subprocess.run(command, check=True)
+    arguments = link_arguments(runtime, compiled, program, lab=False)
+    subprocess.run([tools.host_compiler, "-Wl,-u,main", library, *arguments], check=True)
+
+    right, wrong, misused = (
+        run_program(judge, program, [str(n), "3"], stdin=b"") for n in (100, ADDS_TWICE, "ten")
+    )
+    assert (right.exit_code, right.stdout.splitlines()[-1]) == (0, "0 of 3 calls were wrong")
+    assert (wrong.exit_code, wrong.stdout.splitlines()[-1]) == (1, "3 of 3 calls were wrong")
+    assert (misused.exit_code, misused.stderr[:6]) == (2, "usage:")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "",
+        "lab --report=r -- p",
+        "lab --case=n=1 -- p",
+        "lab --report=r --case=n=1",
+        "lab --report=r --case=n=-1 -- p",
+        "lab --report=r --case=n=1073741825 -- p",
+        "lab --report=r --case=n=1,calls=0 -- p",
+        "lab --report=r --case=n=1 --type=short -- p",
+        "run --report=r --device=gpu -- p",
+    ],
+)
+def test_the_judge_refuses_wrong_use(judge, tmp_path, arguments):
+    command = [judge.program, *arguments.split()]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert not (tmp_path / "r").exists()
