@@ -20,11 +20,11 @@ typedef struct {
 
 // Queues a pause, then a read that empties the L2 cache, then the clock's start. Operations
 // issued during the pause run back to back, however slow the host is.
-DeviceStatus gpu_start_clock(Device *gpu, double pause_microseconds);
+DeviceStatus gpu_start_clock(Device *device, double pause_microseconds);
 // Queues the clock's stop and waits for it.
-DeviceStatus gpu_stop_clock(Device *gpu, GpuLap *lap);
+DeviceStatus gpu_stop_clock(Device *device, GpuLap *lap);
 
 // The share of a few milliseconds, from 0 to 1, that the GPU spent on other processes.
-DeviceStatus gpu_measure_sharing(Device *gpu, double *share);
+DeviceStatus gpu_measure_sharing(Device *device, double *share);
 
 #endif

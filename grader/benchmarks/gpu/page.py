@@ -70,12 +70,12 @@ def _steps(bench: Bench, labs: tuple[str, ...] = HARRIS_STEPS) -> Table:
 def _headline(bench: Bench) -> str:
     without_spread = [row[:-1] for row in _steps(bench, _HEADLINE_LABS)]
     lab_15 = tables.against_cub_table(bench, ["15"])[1]
-    speeds = sorted(lab_15[1:-1])
+    speeds = sorted(lab_15[1:-1], key=lambda cell: float(cell.rstrip("×")))
     return (
         f"The solutions, summing {size_name(bench.table_n)} ints on an {bench.gpu} "
         f"(`reducelab bench --solutions`):\n\n{_markdown(without_spread)}\n\n"
-        f"From {size_name(bench.sizes[0])} to {size_name(bench.sizes[-1])} elements, lab 15 runs at "
-        f"{speeds[0]} to {speeds[-1]} CUB's speed, with a geometric mean of {lab_15[-1]}.\n\n"
+        f"From {size_name(bench.sizes[0])} to {size_name(bench.sizes[-1])} elements, lab 15 runs "
+        f"at {speeds[0]} to {speeds[-1]} CUB's speed, with a geometric mean of {lab_15[-1]}.\n\n"
         f"![{_PICTURE_TEXT}]({_PICTURE.relative_to(paths.ROOT)})"
     )
 

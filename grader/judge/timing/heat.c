@@ -5,7 +5,7 @@
 
 #include "gpu/gpu.h"
 
-enum { WARM_UP_RUNS = 2, FEWEST_RUNS = 5, LARGEST_INPUT_READ_BACK = 1 << 24 };
+enum { WARM_UP_RUNS = 2, FEWEST_RUNS = 5, LARGEST_INPUT_READ_BACK = 1 << 26 };
 // A launch can block inside the driver, behind a kernel that never ends and out of the watchdog's
 // sight. The alarm then ends this process.
 enum { LAST_RESORT_SECONDS = 120 };
@@ -52,7 +52,9 @@ static bool warm_up(Heat *heat, Contestant *contestant) {
         if (!run_once(heat, contestant, &lap)) return false;
     }
     // The input is rewritten for every run, so changing it gains nothing. It is still forbidden.
-    return heat->spec.n > LARGEST_INPUT_READ_BACK || workload_check_input(&contestant->workload);
+    bool is_reference = contestant == &heat->contestants[heat->count - 1];
+    return is_reference || heat->spec.n > LARGEST_INPUT_READ_BACK ||
+           workload_check_input(&contestant->workload);
 }
 
 static bool open_buffers(Heat *heat, Contestant *contestant) {

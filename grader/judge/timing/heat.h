@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Device *gpu;
-    Contestant *contestants;
+    Contestant *contestants;  // the reference is last
     size_t count;
     InputSpec spec;  // `round` counts the runs so far, so that no input comes twice
     int runs_wanted;

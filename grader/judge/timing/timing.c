@@ -15,13 +15,13 @@ static size_t bytes_needed(const InputSpec *spec) {
     return bytes.in + bytes.second + bytes.scratch + SPARE_BYTES;
 }
 
-static void halve_until_it_fits(Device *gpu, InputSpec *spec) {
-    // The clock allocates its flush buffer on first use, so it is used before memory is counted.
+static size_t count_free_bytes(Device *gpu) {
+    // The clock allocates its flush buffer on first use, so it is used first.
     double share = 0;
     size_t free_bytes = 0, total_bytes = 0;
     if (gpu_measure_sharing(gpu, &share) != DEVICE_OUT_OF_MEMORY)
         gpu->memory_info(gpu, &free_bytes, &total_bytes);
-    while (spec->n > 0 && bytes_needed(spec) > free_bytes) spec->n /= 2;
+    return free_bytes;
 }
 
 static void write_heat(const Heat *heat, size_t asked, Json *json) {
@@ -53,14 +53,14 @@ static void write_failure(const Heat *heat, Json *json) {
     json_close(json, '}');
 }
 
-static void run_heats(Heat *heat, const Job *job, Json *json) {
+static void run_heats(Heat *heat, const Job *job, size_t free_bytes, Json *json) {
     json_open(json, NULL, '{');
     json_open(json, "heats", '[');
     for (size_t i = 0; i < job->cases.count && !heat->failed; i++) {
         const LabCase *asked = &job->cases.items[i];
         heat->spec = asked->spec;
         heat->runs_wanted = asked->calls < HEAT_MAX_RUNS ? (int)asked->calls : HEAT_MAX_RUNS;
-        halve_until_it_fits(heat->gpu, &heat->spec);
+        while (heat->spec.n > 0 && bytes_needed(&heat->spec) > free_bytes) heat->spec.n /= 2;
         if (heat->spec.n == 0 || heat_run(heat)) write_heat(heat, asked->spec.n, json);
     }
     json_close(json, ']');
@@ -89,8 +89,10 @@ bool timing_judge(const Job *job, FILE *report) {
         fprintf(stderr, "%s\n", why);
         return false;
     }
+    // Counted before any program starts, or a slow one could fill the GPU to escape its timing.
+    size_t free_bytes = count_free_bytes(heat.gpu);
     start_contestants(&heat, job);
-    run_heats(&heat, job, &(Json){.out = report});
+    run_heats(&heat, job, free_bytes, &(Json){.out = report});
     for (size_t i = 0; i < heat.count; i++) session_destroy(heat.contestants[i].session);
     free(heat.contestants);
     heat.gpu->destroy(heat.gpu);

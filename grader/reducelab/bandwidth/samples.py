@@ -6,7 +6,7 @@ from dataclasses import dataclass
 # Below this, launch cost makes times vary by a tenth even on an idle GPU.
 STEADY_N = 2**24
 _MOST_SHARING = 0.05
-_MOST_SPREAD = 0.05
+_MOST_SPREAD = 0.1
 
 
 @dataclass(frozen=True)

@@ -60,4 +60,4 @@ def mock(mock_driver):
 @pytest.fixture
 def real():
     gpu = require_gpu()
-    return Track(gpu, targets.as_simulated(gpu.architecture), 2**24)
+    return Track(gpu, targets.as_simulated(gpu.architecture), 2**26)

@@ -7,7 +7,8 @@ import pytest
 from reducelab.errors import GraderError
 
 MEBIBYTE = 1 << 20
-ROOM_FOR_1500 = 64 * MEBIBYTE + 4 * (1500 + 1500 + 4096)  # the spare, the input and scratch
+# The spare, the flush buffer, and then the input and scratch.
+ROOM_FOR_1500 = 64 * MEBIBYTE + 5 * 4096 + 4 * (1500 + 1500 + 4096)
 
 
 @pytest.fixture(params=["mock", pytest.param("real", marks=pytest.mark.gpu)])
@@ -129,6 +130,12 @@ def test_sizes_too_short_to_time_steadily_are_not_marked(mock, monkeypatch, free
     measured = mock.measure(sizes=[2**24])
     assert (measured.ratio, measured.finding) == (None, None)
     assert "too little free memory" in measured.notes[0]
+
+
+def test_a_slow_program_cannot_escape_by_filling_the_gpu(mock, monkeypatch):
+    monkeypatch.setenv("MOCK_GPU_FREE_BYTES", str(66 * MEBIBYTE))
+    hoard = "static void *hoard; static int taken = cudaMalloc(&hoard, 4 << 20);"
+    assert mock.measure(PASSES=4, AT_THE_START=hoard).ratio == pytest.approx(4)
 
 
 def test_a_figure_above_the_pin_limit_is_an_error(mock):

@@ -1,7 +1,7 @@
 // A libcuda.so.1 for tests, whose GPU is the simulator. It lets the GPU device and the timer run
 // on any machine. Its clock advances a nanosecond for each thread launched, so times are exact.
 //
-// MOCK_GPU_FREE_BYTES   the free memory that it reports
+// MOCK_GPU_FREE_BYTES   the memory that is free at the start
 // MOCK_GPU_SHARED       how many processes in a row find the GPU shared; counted in...
 // MOCK_GPU_COUNTER      ...this file
 // MOCK_GPU_HOST_DELAY   microseconds that the host needs to queue a run

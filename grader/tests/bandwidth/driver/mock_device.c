@@ -3,9 +3,10 @@
 
 #include "mock.h"
 
-enum { MEMORY_KILOHERTZ = 36, MEMORY_BUS_BITS = 37, STEP_LIMIT = 5000000 };
+enum { MEMORY_KILOHERTZ = 36, MEMORY_BUS_BITS = 37, STEP_LIMIT = 200000 };
 
 Device *mock_device;
+static size_t allocated_bytes;  // freeing gives nothing back
 
 CuResult cuInit(unsigned flags) {
     if (!mock_device) mock_device = sim_create(&(SimOptions){.step_limit = STEP_LIMIT});
@@ -63,11 +64,13 @@ CuResult cuCtxSetCurrent(CuHandle context) {
 }
 
 CuResult cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes) {
-    *free_bytes = *total_bytes = (size_t)mock_setting("MOCK_GPU_FREE_BYTES", 1 << 30);
+    *total_bytes = (size_t)mock_setting("MOCK_GPU_FREE_BYTES", 1 << 30);
+    *free_bytes = *total_bytes - allocated_bytes;
     return CU_SUCCESS;
 }
 
 CuResult cuMemAlloc_v2(uint64_t *address, size_t size) {
+    allocated_bytes += size;
     return mock_device->allocate(mock_device, size, &(AllocationOptions){0}, address);
 }
 

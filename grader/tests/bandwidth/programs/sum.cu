@@ -10,6 +10,9 @@
 #ifndef BEFORE_THE_CALL
 #define BEFORE_THE_CALL
 #endif
+#ifdef AT_THE_START
+AT_THE_START
+#endif
 
 constexpr unsigned BLOCK = 256;
 
