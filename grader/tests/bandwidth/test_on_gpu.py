@@ -55,6 +55,13 @@ def test_solutions_get_full_marks(reducelab, lab):
     assert report["score"] == 100, (report["parts"], report["findings"], report["notes"])
 
 
+def test_a_cooperative_launch_is_run_and_timed(reducelab):
+    file = find_lab("14").solution_folder / "right" / "grid-sync.cu"
+    report = reducelab("check", "14", "--file", file, "--json").json
+    assert report["passed"], report["findings"]
+    assert report["bandwidth"]["ratio"] > 0
+
+
 def test_gradings_at_the_same_time_take_turns(reducelab):
     with ThreadPoolExecutor() as pool:
         reports = list(pool.map(check_solution, [reducelab] * 3, [find_lab("07")] * 3))
