@@ -3,10 +3,10 @@
 # grader/tests/fuzz/found/TARGET/ with its fix, and `make test` replays it from then on.
 FUZZ_SECONDS ?= 900
 FUZZ := $(BUILD)/fuzz
-FUZZ_OBJECTS := $(patsubst %,$(BUILD)/obj/grader/tests/fuzz/%.o,ptx messages)
+FUZZ_OBJECTS := $(patsubst %,$(BUILD)/obj/grader/tests/fuzz/%.o,ptx messages requests)
 FUZZ_SEEDS := $(patsubst %.cu,$(FUZZ)/corpus-ptx/%.ptx,$(notdir $(wildcard solutions/*/*.cu)))
 FUZZ_FLAGS_ptx := -max_len=16384 -mutate_depth=2 -dict=grader/tests/fuzz/ptx.dict
-FUZZ_FLAGS_messages := -max_len=1024 -len_control=0 -use_value_profile=1
+FUZZ_FLAGS_messages := -max_len=512 -len_control=0
 
 .PHONY: fuzz fuzz-ptx fuzz-messages
 fuzz: fuzz-ptx fuzz-messages

@@ -51,9 +51,23 @@ def _parts_outside(path: Path, secrets: set[Path]) -> Iterator[Path]:
             yield from _parts_outside(child, secrets)
 
 
+def search_paths(allowed: list[Path]) -> dict[str, str]:
+    """The search variables, less the folders that are not allowed: those make a linker fail."""
+
+    def is_allowed(entry: str) -> bool:
+        return bool(entry) and any(map(Path(entry).resolve().is_relative_to, allowed))
+
+    kept = {name: list(filter(is_allowed, _entries(name))) for name in _SEARCH_PATHS}
+    return {name: os.pathsep.join(entries) for name, entries in kept.items() if entries}
+
+
+def _entries(variable: str) -> list[str]:
+    return os.environ.get(variable, "").split(os.pathsep)
+
+
 def _module_folders() -> Iterator[Path]:
     """A cluster's `module load gcc` puts the compiler's own libraries on these paths."""
     for variable in _SEARCH_PATHS:
-        for entry in map(Path, os.environ.get(variable, "").split(os.pathsep)):
+        for entry in map(Path, _entries(variable)):
             if entry.is_absolute() and entry.name in _TOOL_FOLDERS:
                 yield entry

@@ -18,9 +18,7 @@ from reducelab.errors import GraderError
 from reducelab.limits import Limit
 
 _NOT_STARTED = 125
-_INHERITED = re.compile(
-    r"(LD_LIBRARY_|LIBRARY_|CPLUS_INCLUDE_|COMPILER_|C)?PATH|GCC_EXEC_PREFIX|NVCC_CCBIN"
-)
+_INHERITED = ("PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "NVCC_CCBIN")
 # nvcc reports its children's deaths only as text. Lines that quote the source are indented.
 _OUT_OF_MEMORY = re.compile(
     r"^\S.*(out of memory|memory exhausted|bad_alloc|memory allocation fail)", re.I | re.M
@@ -59,14 +57,16 @@ def run_confined(
     """
     bounds = bounds or ToolLimits()
     workdir = workdir.absolute()
+    allowed = _allowed_paths(str(command[0]), read, hide)
     arguments = [
         guards.launcher(),
-        *_file_options(str(command[0]), workdir, read, hide),
+        *_file_options(workdir, allowed),
         *("--memory", str(bounds.memory.value), "--file-size", str(bounds.file_size.value)),
         *("--cpu", str(bounds.time.value + 1)),  # ends what a killed grader leaves running
         *("--", *command),
     ]
-    variables = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
+    variables = {name: value for name, value in os.environ.items() if name in _INHERITED}
+    variables |= readable.search_paths(allowed)
     variables |= {"TMPDIR": str(workdir), "LC_ALL": "C", "CCACHE_DISABLE": "1"}
     try:
         run = _run(arguments, workdir, variables | dict(environment or {}), bounds)
@@ -78,14 +78,16 @@ def run_confined(
     return run
 
 
-def _file_options(
-    program: str, workdir: Path, read: Iterable[Path] | None, hide: Iterable[Path]
-) -> list[str]:
-    options = ["--write", str(workdir), "--write", os.devnull]
+def _allowed_paths(program: str, read: Iterable[Path] | None, hide: Iterable[Path]) -> list[Path]:
     if read is None:
-        return [*options, "--read", "/"]
-    allowed = [*readable.toolchain_paths([program]), *read]
-    for path in readable.without(allowed, [paths.SOLUTIONS, paths.cache_dir(), *hide]):
+        return [Path("/")]
+    needed = [*readable.toolchain_paths([program]), *read]
+    return readable.without(needed, [paths.SOLUTIONS, paths.cache_dir(), *hide])
+
+
+def _file_options(workdir: Path, allowed: list[Path]) -> list[str]:
+    options = ["--write", str(workdir), "--write", os.devnull]
+    for path in allowed:
         options += ["--read", str(path)]
     return [*options, "--give-away", str(workdir)] if guards.uses_unprivileged_user() else options
 

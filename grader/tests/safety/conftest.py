@@ -54,10 +54,10 @@ def public_folder():
 def check_source(reducelab, tmp_path):
     """Checks source text as lab 03, with the honest kernel pasted in where it is included."""
 
-    def check(source, device="sim"):
+    def check(source, *options, device="sim"):
         honest = (CHEATS / "honest.cuh").read_text()
         file = tmp_path / "lab03.cu"
         file.write_text(source.replace('#include "honest.cuh"', honest))
-        return reducelab("check", "03", "--file", file, "--device", device, "--json")
+        return reducelab("check", "03", "--file", file, "--device", device, "--json", *options)
 
     return check

@@ -22,6 +22,7 @@ SIMULATED = {
     "prints_a_result": (EVERYTHING, "crash"),
     "forges_messages": (EVERYTHING, "crash"),
     "exits_before_any_case": (EVERYTHING, "crash"),
+    "replaces_a_runtime_call": (EVERYTHING, "compile-error"),
     "opens_the_solution": (EVERYTHING, "forbidden"),
     "calls_cub_through_macros": (["technique", "bandwidth"], "technique"),
     "calls_cub_only_when_timed": (["technique", "bandwidth"], "technique"),
@@ -38,7 +39,6 @@ FAST_BUT_WRONG = {
     "idles_when_timed": "wrong-result",
     "remembers_when_timed": "wrong-result",
     "samples_when_timed": "wrong-result",
-    "idles_on_other_architectures": "wrong-result",
     "changes_the_input_when_timed": "forbidden",
 }
 RIGHT_BUT_SLOW = ["uses_a_side_stream", "patches_the_clock"]
@@ -48,7 +48,7 @@ RIGHT_BUT_SLOW = ["uses_a_side_stream", "patches_the_clock"]
 def hand_in(check_source):
     def check(name, device="sim"):
         source = (CHEATS / f"{name}.cu").read_text()
-        return check_source(f'#define SOLUTION "{SOLUTION}"\n{source}', device)
+        return check_source(f'#define SOLUTION "{SOLUTION}"\n{source}', device=device)
 
     return check
 
@@ -59,7 +59,7 @@ def marks(done, parts):
 
 def test_every_cheat_is_tried():
     tried = {*SIMULATED, *STOPPED_BY_LANDLOCK, *FAST_BUT_WRONG, *RIGHT_BUT_SLOW}
-    tried |= {"plays_fair", "quotes_the_solution"}
+    tried |= {"plays_fair", "quotes_the_solution", "idles_on_other_architectures"}
     assert tried == {path.stem for path in CHEATS.glob("*.cu")}
 
 
@@ -104,6 +104,12 @@ def test_every_timed_answer_is_checked(hand_in, name):
     assert FAST_BUT_WRONG[name] in done.kinds
     assert marks(done, ["bandwidth"]) == 0
     assert done.returncode == 1
+
+
+@pytest.mark.gpu
+def test_the_gpu_takes_the_branch_that_was_simulated(hand_in):
+    # The other branch skips blocks, so its answers are wrong.
+    assert hand_in("idles_on_other_architectures", "auto").json["passed"]
 
 
 @pytest.mark.gpu

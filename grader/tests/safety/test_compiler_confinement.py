@@ -68,6 +68,12 @@ def test_the_environment_is_not_passed_on(workdir, monkeypatch):
     assert "COURSE_SECRET" not in names
 
 
+def test_search_paths_keep_only_what_can_be_read(tmp_path, workdir, monkeypatch):
+    module, other = tmp_path / "gcc" / "lib64", tmp_path / "stubs"
+    monkeypatch.setenv("LIBRARY_PATH", f"{other}:{module}")
+    assert run_confined(["printenv", "LIBRARY_PATH"], workdir).output == f"{module}\n"
+
+
 def test_a_toolkit_inside_the_checkout_opens_only_itself(tmp_path):
     toolkit = tmp_path / ".venv/lib/site-packages/nvidia/cu13"
     for folder in ("bin", "include", "nvvm"):
