@@ -8,6 +8,7 @@ from random_kernels.steps.arithmetic import NEEDS_HOPPER, arithmetic_step, spell
 from random_kernels.tolerance import tolerance_of
 
 KERNELS = 256
+GPU_TEST_SEEDS = (1, 2)
 EXTRA_ARITHMETIC_STEPS = 10
 MACHINE_STEPS = 8
 MACHINE_MAKERS = [*memory.MAKERS, *atomics.MAKERS, *collectives.MAKERS]

@@ -2,11 +2,11 @@ import pytest
 
 from random_kernels.answers import differences
 from random_kernels.devices import gpu_architecture, run_on_gpu, simulate, simulator_forms
-from random_kernels.generator import generate
+from random_kernels.generator import GPU_TEST_SEEDS, generate
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", GPU_TEST_SEEDS)
 def test_the_simulator_and_this_gpu_give_the_same_bits(seed, tmp_path):
     everything = generate(simulator_forms(), seed)
     kernels = [kernel for kernel in everything if kernel.architecture <= gpu_architecture()]

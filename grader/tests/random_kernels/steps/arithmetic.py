@@ -10,6 +10,7 @@ from random_kernels.tolerance import tolerance_of
 from random_kernels.values import awkward, is_float, mask, width
 
 TYPE = re.compile(r"pred|[bsu]\d+|(b|t)?f\d+(x2)?")
+REGISTERS_ONLY = ("vabsdiff2", "vabsdiff4")
 NEEDS_HOPPER = re.compile(r"(add|sub|mul)\..*bf16")
 
 
@@ -78,13 +79,13 @@ def _may_be_literal(kind, value):
     return not is_float(kind) and kind != "pred" and value != 0 and not is_cut
 
 
-def _source_texts(rng, signature, kinds, columns):
-    texts = [f"%{name}" for name in OPERAND_NAMES[: len(signature[2:].rstrip("c"))]]
+def _source_texts(rng, name, signature, kinds, columns):
+    texts = [f"%{letter}" for letter in OPERAND_NAMES[: len(signature[2:].rstrip("c"))]]
     last = len(texts) - 1
     is_optional = (
         last > 0 and rng.random() < 0.1 and _may_be_literal(kinds[last], columns[last][-1])
     )
-    if signature.endswith("i") or is_optional:
+    if signature.endswith("i") or (is_optional and name not in REGISTERS_ONLY):
         columns[last] = [columns[last][-1]] * len(columns[last])
         texts[last] = _literal(rng, kinds[last], columns[last][0])
     return texts
@@ -98,7 +99,7 @@ def arithmetic_step(rng, shape, mnemonic, signature):
     columns = [awkward(rng, kind, shape.threads) for kind in kinds]
     _relate(rng, kinds, columns)
     _keep_defined(name, columns)
-    sources = _source_texts(rng, signature, kinds, columns)
+    sources = _source_texts(rng, name, signature, kinds, columns)
     if name in ("set", "setp") and len(sources) == 3 and rng.random() < 0.3:
         sources[2] = "!%c"
     if signature.endswith("i"):
