@@ -12,6 +12,7 @@ from reducelab.bandwidth import find_gpu, why_no_gpu
 from reducelab.checking import CheckOptions, CheckResult, check
 from reducelab.errors import ReducelabError
 from reducelab.lab import Lab, select_labs
+from reducelab.terminal.check_report import print_result
 from reducelab.terminal.findings import Listing, finding_lines
 from reducelab.terminal.style import show, show_blocks, styled, wrapped
 
@@ -26,15 +27,21 @@ def _simulate(lab: Lab, file: Path) -> CheckResult:
 def _show_step(lab: Lab, result: CheckResult) -> bool:
     verdict = styled("passed", "good") if result.passed else styled("FAILED", "bad")
     show([f"  {lab.number}  {lab.title:<28} {verdict}  {result.score:g}/{result.max_score:g}"])
+    if not result.passed:
+        print_result(result)
     return result.passed
 
 
 def _show_bug(lab: Lab, result: CheckResult) -> bool:
-    found = next((each for each in result.findings if each.kind == _BUGS[lab.number]), None)
+    """The finding that tells most: one that comes with a wrong answer, or with its cause."""
+    caught = [each for each in result.findings if each.kind == _BUGS[lab.number]]
+    shown = [each for each in caught if "wrong_under" in each.details] or caught[:1]
+    if shown and not shown[0].sites:
+        shown += [each for each in result.findings if not each.is_error][:1]
+    told = [line for each in shown for line in finding_lines(each, Listing(lab.starter))]
     heading = styled(f"Lab {lab.number}: {lab.title}", "strong")
-    told = finding_lines(found, Listing(lab.starter)) if found else [styled("MISSED", "bad")]
-    show_blocks([[f"{heading}   labs/{lab.name}/{lab.file_name}", *told]])
-    return found is not None
+    show_blocks([[f"{heading}   labs/{lab.name}/{lab.file_name}", *(told or ["MISSED"])]])
+    return bool(caught)
 
 
 def _show_bandwidth() -> bool:
