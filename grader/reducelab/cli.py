@@ -5,6 +5,7 @@ command named `command`. It is imported only when used, which keeps start-up sho
 fails by raising a ReducelabError, or ends with `sys.exit(ExitCode.…)`.
 """
 
+import gc
 import importlib
 import io
 import json
@@ -19,6 +20,7 @@ from reducelab.errors import ExitCode, GraderError, ReducelabError, UsageError
 from reducelab.text import printable
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _EXAMPLES = """\b
 Examples:
   reducelab init my-labs        start the course in a new folder
@@ -63,6 +65,8 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Most objects are modules' and last to the end, so looking for garbage often is wasted.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         sys.exit(_reducelab.main(prog_name="reducelab", standalone_mode=False))
     except click.Abort:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from reducelab import bandwidth
 from reducelab.bandwidth import Gpu
 from reducelab.checking import cases
+from reducelab.checking.judging import most_pressing_first
 from reducelab.checking.options import CheckOptions, Progress
 from reducelab.checking.reproducibility import compare_bits, fail_groups
 from reducelab.checking.result import CheckResult, Part
 from reducelab.checking.scoring import NOT_MEASURED, bandwidth_part, scored
-from reducelab.checking.simulation import most_pressing_first
 from reducelab.checking.trial import Trial, UnjudgedError, groups_passed
 from reducelab.checking.wrong_results import wrong_result
 from reducelab.judge import Case

@@ -1,0 +1,130 @@
+"""Gives a built submission its lab's cases on the simulator, and gathers the findings."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from reducelab import limits, technique
+from reducelab.checking import cases
+from reducelab.checking.libraries import unseen_library
+from reducelab.checking.options import CheckOptions, Progress
+from reducelab.checking.races import show_races
+from reducelab.checking.reproducibility import compare_bits, fail_groups
+from reducelab.checking.result import CheckResult
+from reducelab.checking.trial import Trial, groups_passed
+from reducelab.checking.wrong_results import wrong_result
+from reducelab.findings import Finding
+from reducelab.judge import Case, CaseResult, LabReport
+from reducelab.judge.findings import merge_findings
+from reducelab.reports import with_users_names
+
+# Room for the input and the scratch, at 4 bytes an element, with some to spare.
+_LARGEST_CAP_CASE = limits.DEVICE_MEMORY.value // 10
+_LONG_N = 100_000
+_LAST_KINDS = ("wrong-result", "technique")
+
+
+def most_pressing_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Errors before warnings, and a cause, such as a race, before the wrong result it gives."""
+
+    def rank(finding: Finding) -> tuple[bool, int]:
+        late = _LAST_KINDS.index(finding.kind) if finding.kind in _LAST_KINDS else -1
+        return not finding.is_error, late
+
+    return tuple(sorted(findings, key=rank))
+
+
+def judge_cases(
+    trial: Trial, seen: CheckResult, options: CheckOptions, tell: Progress
+) -> CheckResult:
+    lab, whole = trial.lab, options.n is None
+    tell("simulating")
+    if options.n is None:
+        report, dry, notes = _run_lab(trial, options, tell)
+    else:
+        report, dry, notes = _run_one_size(trial, options.n, trace=options.trace), (), ()
+    runs = [trial.case_run(result) for result in report.cases]
+    findings = [_graded(finding, options) for finding in trial.findings(report)]
+    if not all(result.passed for result in report.cases) or findings:
+        tell("looking into what went wrong")
+    findings = show_races(trial, findings, report.cases)
+    findings += wrong_result(trial, report.cases, search=whole)
+    strays, stray_groups = compare_bits(lab, runs, report.cases)
+    runs = fail_groups(runs, stray_groups)
+    if whole:
+        assessed = technique.assess(lab, [*report.cases, *dry])
+        if not any(finding.is_error for finding in assessed):
+            assessed += unseen_library(lab, trial.program.kernels)
+        findings += [with_users_names(finding, trial.source_name) for finding in assessed]
+    return replace(
+        seen,
+        findings=most_pressing_first(findings + strays),
+        groups=groups_passed(runs),
+        cases=tuple(runs),
+        output=report.stdout + report.stderr,
+        notes=(*seen.notes, *notes),
+    )
+
+
+def _run_lab(
+    trial: Trial, options: CheckOptions, tell: Progress
+) -> tuple[LabReport, Sequence[CaseResult], Sequence[str]]:
+    """The cases' report, the dry calls, and notes on what had to be left out."""
+    lab = trial.lab
+    plan = [
+        _traced(case) if technique.wants_trace(lab, case.n) else case
+        for case in cases.lab_cases(lab, options.seed)
+    ]
+    report = _run_in_two_processes(trial, plan + cases.on_other_devices(lab, plan))
+    if any(result.status not in ("pass", "wrong", "fault") for result in report.cases):
+        return report, (), ()
+    dry = trial.run(cases.dry_cases(lab, technique.dry_sizes(lab))).cases
+    n = cases.size_past_the_cap(dry) if lab.capped_grid else None
+    if n is None or technique.exceeds_cap(dry[-1]):
+        return report, dry, ()
+    if n > _LARGEST_CAP_CASE:
+        return report, dry, [f"The grid stops growing near n = {n:,}, too late to simulate."]
+    tell(f"simulating n = {n:,}, past the grid's cap")
+    past_the_cap = trial.run([Case(n, group=cases.CAP_GROUP)])
+    return _joined(report, past_the_cap), dry, ()
+
+
+def _run_in_two_processes(trial: Trial, plan: list[Case]) -> LabReport:
+    """Every other long case runs aside. The split ignores the machine, and so does the grade."""
+    long = sorted((case for case in plan if case.n >= _LONG_N), key=lambda case: -case.n)
+    aside = long[::2]
+    with ThreadPoolExecutor(1) as pool:
+        second = pool.submit(trial.run, aside)
+        report = _joined(trial.run([case for case in plan if case not in aside]), second.result())
+    return replace(
+        report, cases=tuple(sorted(report.cases, key=lambda each: plan.index(each.case)))
+    )
+
+
+def _run_one_size(trial: Trial, n: int, *, trace: bool) -> LabReport:
+    """One call whose output is shown, then each kind of input that the lab uses."""
+    first, *others = cases.one_size_cases(trial.lab, n, "small" if trace else "mixed")
+    shown = trial.run([_traced(first) if trace else first])
+    if shown.findings or not shown.cases[0].passed:
+        return shown
+    rest = trial.run(others + cases.on_other_devices(trial.lab, others))
+    return _joined(shown, replace(rest, stdout="", stderr=""))
+
+
+def _traced(case: Case) -> Case:
+    return replace(case, by_line=True, trace_block=0)
+
+
+def _joined(first: LabReport, second: LabReport) -> LabReport:
+    return replace(
+        first,
+        cases=first.cases + second.cases,
+        findings=merge_findings(first.findings + second.findings),
+        stdout=first.stdout + second.stdout,
+        stderr=first.stderr + second.stderr,
+    )
+
+
+def _graded(finding: Finding, options: CheckOptions) -> Finding:
+    excused = options.lockstep_warning and finding.details.get("pattern") == "one-warp-volatile"
+    return replace(finding, severity="warning") if excused else finding
