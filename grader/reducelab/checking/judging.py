@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from reducelab import limits, technique
 from reducelab.checking import cases
-from reducelab.checking.libraries import unseen_library
 from reducelab.checking.options import CheckOptions, Progress
-from reducelab.checking.races import show_races
+from reducelab.checking.races import is_race, show_races
 from reducelab.checking.reproducibility import compare_bits, fail_groups
 from reducelab.checking.result import CheckResult
 from reducelab.checking.trial import Trial, groups_passed
@@ -16,6 +15,7 @@ from reducelab.checking.wrong_results import wrong_result
 from reducelab.findings import Finding
 from reducelab.judge import Case, CaseResult, LabReport
 from reducelab.judge.findings import merge_findings
+from reducelab.lab.libraries import refused_library
 from reducelab.reports import with_users_names
 
 # Room for the input and the scratch, at 4 bytes an element, with some to spare.
@@ -48,13 +48,13 @@ def judge_cases(
     if not all(result.passed for result in report.cases) or findings:
         tell("looking into what went wrong")
     findings = show_races(trial, findings, report.cases)
-    findings += wrong_result(trial, report.cases, search=whole)
+    findings += wrong_result(trial, report.cases, search=whole and not any(map(is_race, findings)))
     strays, stray_groups = compare_bits(lab, runs, report.cases)
     runs = fail_groups(runs, stray_groups)
     if whole:
         assessed = technique.assess(lab, [*report.cases, *dry])
         if not any(finding.is_error for finding in assessed):
-            assessed += unseen_library(lab, trial.program.kernels)
+            assessed += _unseen_library(trial)
         findings += [with_users_names(finding, trial.source_name) for finding in assessed]
     return replace(
         seen,
@@ -109,6 +109,16 @@ def _run_one_size(trial: Trial, n: int, *, trace: bool) -> LabReport:
         return shown
     rest = trial.run(others + cases.on_other_devices(trial.lab, others))
     return _joined(shown, replace(rest, stdout="", stderr=""))
+
+
+def _unseen_library(trial: Trial) -> tuple[Finding, ...]:
+    """The rules see only what ran, and a library could be kept for the sizes that are timed."""
+    library = refused_library(trial.program.device_files, trial.lab.libraries)
+    if library is None:
+        return ()
+    why = "The marks are for writing the reduction yourself, at every size. Take the call out."
+    details = {"rule": "no-library"}
+    return (Finding("technique", f"the compiled kernels hold {library}", why=why, details=details),)
 
 
 def _traced(case: Case) -> Case:

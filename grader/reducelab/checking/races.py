@@ -19,9 +19,13 @@ _SEVERAL_BLOCKS = range(1024, 20_000)
 _MOST_SIZES = 3
 
 
+def is_race(finding: Finding) -> bool:
+    return finding.is_error and finding.kind.endswith("-race")
+
+
 def show_races(trial: Trial, findings: list[Finding], ran: Sequence[CaseResult]) -> list[Finding]:
     """Adds a wrong answer to the last race: once is enough, and no run tells two races apart."""
-    races = [each for each in findings if each.is_error and each.kind.endswith("-race")]
+    races = list(filter(is_race, findings))
     wrong = _wrong_by_schedule(trial, _cases_to_try(trial, races[0], ran)) if races else None
     if wrong is None or wrong.wrong_answer is None:
         return findings

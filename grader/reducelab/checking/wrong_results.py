@@ -27,7 +27,8 @@ def wrong_result(trial: Trial, results: Sequence[CaseResult], *, search: bool) -
     assert answer
     where = "on the GPU, " if trial.device == "gpu" else ""
     inputs = f" and {_INPUT_WORDS[case.pattern]}" if case.pattern in _INPUT_WORDS else ""
-    why = [_which_call(smallest), _tolerance(answer), _other_sizes(case.n, sizes) if search else ""]
+    why = [_which_call(smallest), _tolerance(answer)]
+    why += ["That is the smallest size found to fail." * search, _other_sizes(case.n, sizes)]
     details = {
         "n": case.n,
         "expected": show_number(answer.expected, trial.lab).replace(",", ""),
@@ -75,5 +76,4 @@ def _tolerance(answer: Answer) -> str:
 def _other_sizes(smallest: int, sizes: list[int]) -> str:
     others = [str(n) for n in sizes if n != smallest]
     listed = ", ".join(others[:4]) + (f" and {len(others) - 4} more" if len(others) > 4 else "")
-    also = f" It is also wrong at {listed}." if others else ""
-    return f"That is the smallest size found to fail.{also}"
+    return f"It is also wrong at {listed}." if others else ""

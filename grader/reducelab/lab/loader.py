@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from reducelab.errors import UsageError
+from reducelab.lab.libraries import LIBRARIES
 from reducelab.lab.model import GATE_GROUP, CaseGroup, Lab
 from reducelab.tables import Table
 
@@ -12,7 +13,6 @@ TYPES = ("int", "long long", "float", "double")
 OPERATIONS = ("sum", "min", "max", "dot")
 SHAPES = ("plain", "weighted", "rows")
 INPUTS = ("mixed", "positive", "negative", "rounding")
-LIBRARIES = ("cub-warp", "cub-block", "cub-device", "thrust")
 _MARKED_PARTS = ("results", "safety", "technique")
 _MAX_HINTS = 3
 

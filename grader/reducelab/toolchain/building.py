@@ -31,7 +31,7 @@ _UNDEFINED = re.compile(r"undefined reference to [`'](.+)'")
 class Program:
     path: Path
     code_sha256: str
-    kernels: tuple[str, ...]  # mangled; known only in a build for the simulator
+    device_files: tuple[str, ...]  # known only in a build for the simulator
     warnings: tuple[Finding, ...]
 
 
@@ -115,8 +115,8 @@ def _link(
     if run.returncode:
         raise _link_failure(source, run.output, problem)
     warnings = tuple(read_diagnostics(compiled.messages, source, "warning"))
-    code_sha256, kernels = objects.fingerprint(compiled.code), objects.kernel_symbols(compiled.code)
-    return Program(folder / _PROGRAM, code_sha256, kernels, warnings)
+    code_sha256, files = objects.fingerprint(compiled.code), objects.device_files(compiled.code)
+    return Program(folder / _PROGRAM, code_sha256, files, warnings)
 
 
 def _link_failure(source: Source, output: str, problem: judge.Problem | None) -> ReducelabError:

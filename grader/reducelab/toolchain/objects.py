@@ -1,4 +1,4 @@
-"""Reads the object file that nvcc wrote: its main, its kernels, and a fingerprint of its code."""
+"""Reads the object file that nvcc wrote: its main, its sources, and a fingerprint of its code."""
 
 import hashlib
 import re
@@ -38,9 +38,10 @@ def defines_main(compiled: bytes) -> bool:
     )
 
 
-def kernel_symbols(compiled: bytes) -> tuple[str, ...]:
-    entries = (re.findall(rb"\.entry\s+([\w$]+)", ptx) for ptx in _PTX.findall(compiled))
-    return tuple(symbol.decode() for symbols in entries for symbol in symbols)
+def device_files(compiled: bytes) -> tuple[str, ...]:
+    """The files that some device code came from. A header that is merely included is not one."""
+    listed = (re.findall(rb'\.file\s+\d+\s+"(.*)"', ptx) for ptx in _PTX.findall(compiled))
+    return tuple(file.decode(errors="replace") for files in listed for file in files)
 
 
 def fingerprint(compiled: bytes) -> str:

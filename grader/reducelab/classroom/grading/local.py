@@ -102,6 +102,7 @@ class LocalGrader:
 def _prepare_once() -> None:
     """What is loaded or asked before the forks is not loaded or asked again in each."""
     importlib.import_module("reducelab.checking.simulation")
+    importlib.import_module("reducelab.checking.judging")
     toolchain = find_toolchain()
     _ = toolchain.root, toolchain.identity, probe_guards()
 

@@ -1,44 +1,24 @@
 """Rules about what host code launches."""
 
-import re
-
 from reducelab.judge import CaseResult, Launch
+from reducelab.lab.libraries import refused_library
 from reducelab.technique.evidence import Evidence
 from reducelab.technique.failures import Failures, busiest_line, failure
 
 LARGEST_CAP = 65535
 _BLOCK_SIZES = (64, 128, 256, 512, 1024)
-# Widest first. Each part of CUB is built from those below it, so allowing one allows them too.
-_CUB_PARTS = {
-    "cub-device": ("CUB's device-wide code", r"(^|/)cub/(device|agent|grid)/"),
-    "cub-block": ("CUB's block-level code", r"(^|/)cub/block/"),
-    "cub-warp": ("CUB's warp-level code", r"(^|/)cub/(warp|thread)/"),
-}
 _WRITES_MEMORY = {"memset": "a memset", "copy": "a copy", "upload": "a copy from the host"}
 
 
 def no_library(evidence: Evidence) -> Failures:
     for result in evidence.finished:
         for launch in (launch for call in result.calls for launch in call.launches):
-            if library := _refused_library(launch, evidence.lab.libraries):
+            if library := refused_library(launch.headers, evidence.lab.libraries):
                 yield failure(
                     f"{launch.kernel} runs {library}",
                     "The marks are for writing this part of the reduction yourself.",
                     *busiest_line(launch, "instructions"),
                 )
-
-
-def _refused_library(launch: Launch, allowed: tuple[str, ...]) -> str | None:
-    if "thrust" in allowed:
-        return None
-    if re.match(r"_ZN6thrust", launch.symbol):
-        return "Thrust's code"
-    for part, (description, headers) in _CUB_PARTS.items():
-        if part in allowed:
-            break
-        if any(re.search(headers, header) for header in launch.headers):
-            return description
-    return None
 
 
 def block_size(evidence: Evidence) -> Failures:
