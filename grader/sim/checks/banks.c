@@ -3,8 +3,8 @@
 
 enum { BANKS = 32, WORD_BYTES = 4, SECTOR_BYTES = 32 };
 
-// Collects the distinct `unit`-sized pieces that the lanes start in. Most accesses ascend, and
-// then a piece need only be compared with the last.
+// Collects the distinct pieces of 2^unit_bits bytes that the lanes start in. Most accesses ascend,
+// and then a piece need only be compared with the last.
 static inline uint32_t distinct_pieces(const Access *access, uint32_t unit_bits,
                                        uint64_t pieces[LANES]) {
     uint32_t count = 0;
@@ -23,6 +23,10 @@ static inline uint32_t distinct_pieces(const Access *access, uint32_t unit_bits,
 // A bank serves one word a wavefront. Lanes that want the same word share it.
 BankUse bank_use(const Access *access) {
     uint32_t words_each = access->size < WORD_BYTES ? 1 : access->size / WORD_BYTES;
+    if (access->is_dense) {
+        uint32_t wavefronts = (lane_count(access->lanes) * words_each + BANKS - 1) / BANKS;
+        return (BankUse){wavefronts, wavefronts};
+    }
     uint64_t pieces[LANES];
     uint32_t count = distinct_pieces(access, first_lane(words_each * WORD_BYTES), pieces), most = 0;
     uint8_t demand[BANKS] = {0};
@@ -35,6 +39,12 @@ BankUse bank_use(const Access *access) {
 }
 
 uint32_t sector_count(const Access *access) {
+    if (access->is_dense) {
+        uint64_t address = access->array.storage->address + access->at[first_lane(access->lanes)];
+        return (address % SECTOR_BYTES + lane_count(access->lanes) * access->size + SECTOR_BYTES -
+                1) /
+               SECTOR_BYTES;
+    }
     uint64_t sectors[LANES];
     return distinct_pieces(access, first_lane(SECTOR_BYTES), sectors);
 }

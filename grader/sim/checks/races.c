@@ -1,186 +1,59 @@
 // shared-race and global-race: two threads touch the same bytes, one writes, nothing orders them.
 #include "sim/checks/races.h"
 
-// What is the same for every lane of an access.
-typedef struct {
-    Touch touch;
-    Warp *warp;
-    const Instruction *code;
-    Record own;
-    uint32_t barrier_time;
-    bool is_shared;
-    Plane plane;
-} Visit;
-
-// Shared shadows are not wiped between blocks, so another block's record there means nothing.
-static inline bool is_spent(const Visit *visit, const Record *record) {
-    if (!record->lanes) return true;
-    return record->block == visit->own.block ? record->time < visit->barrier_time
-                                             : visit->is_shared;
+// Most cells hold nothing but what a barrier has settled, or what this very lane did.
+static inline bool is_harmless(const Visit *visit, const Record *record, LaneMask lane) {
+    return is_spent(visit, record) || (record->lanes == lane && is_same_warp(record, &visit->own));
 }
 
-static inline bool is_same_warp(const Record *a, const Record *b) {
-    return a->block == b->block && a->warp == b->warp;
-}
-
-static inline LaneMask racing_lanes(const Visit *visit, const Record *record) {
-    if (is_spent(visit, record) ||
-        (is_same_warp(record, &visit->own) && record->lanes == visit->own.lanes))
-        return 0;
-    return unordered_lanes(visit->warp, visit->touch.lane, deed_of(record));
-}
-
-// The lanes of one write all stored the same value, so following any of them is enough.
-static inline LaneMask racing_writers(const Visit *visit, const Record *write) {
-    LaneMask lanes = racing_lanes(visit, write);
-    return lanes == write->lanes ? lanes : 0;
-}
-
-static bool is_atomic(const Instruction *instruction) {
-    return instruction->order & ORDER_ATOMIC || instruction->seeds_swap;
-}
-
-// A volatile store gets into a list only as a flag, and then it counts as an atomic.
-static bool are_atomic_together(const Visit *visit, const Record *record) {
-    const Instruction *own = visit->touch.access->instruction, *other = &visit->code[record->pc];
-    bool covers = record->block == visit->own.block ||
-                  (own->scope == SCOPE_DEVICE && other->scope == SCOPE_DEVICE);
-    return covers && (is_atomic(own) || visit->plane == PLANE_ATOMICS) &&
-           (is_atomic(other) || other->op == OP_STORE);
-}
-
-static inline void remember(const Visit *visit, Record *head) {
-    const Record *own = &visit->own;
-    if (is_spent(visit, head) && (visit->is_shared || !head->earlier)) {
-        if (head->earlier) list_clear(visit->warp->run, head);
-        *head = *own;
-    } else if (is_same_warp(head, own) && head->time == own->time && head->pc == own->pc) {
-        head->lanes |= own->lanes;
-        head->saw_atomics |= own->saw_atomics;
-    } else {
-        list_push(visit->warp->run, head, *own);
-    }
-}
-
-#define FOR_RECORDS(record, visit, head)                   \
-    for (Record *record = (head); record && record->lanes; \
-         record = record_before((visit)->warp->run, record))
-
-// An atomic that someone has observed precedes whatever follows that observer at this address.
-static bool follows_an_observer(const Visit *visit, Record *reads) {
-    FOR_RECORDS (read, visit, reads)
-        if (read->saw_atomics && (!visit->is_shared || read->block == visit->own.block) &&
-            racing_lanes(visit, read) != read->lanes)
-            return true;
-    return false;
-}
-
-// Returns whether any of them races with this access.
-static bool check_atomics(const Visit *visit, Record *atomics, Record *reads) {
-    bool races = false;
-    FOR_RECORDS (atomic, visit, atomics) {
-        LaneMask lanes = are_atomic_together(visit, atomic) ? 0 : racing_lanes(visit, atomic);
-        if (!lanes) continue;
-        if (!races && follows_an_observer(visit, reads)) return false;
-        races = true;
-        if (visit->plane == PLANE_READS)
-            conflict_read_after_write(&visit->touch, atomic, lanes);
-        else
-            conflict_write_after_write(&visit->touch, atomic, lanes);
-    }
-    return races;
-}
-
-static inline Record *cell_in(const ShadowPage *page, Plane plane, size_t cell) {
-    return page->planes[plane] ? &page->planes[plane][cell] : NULL;
-}
-
-static inline void visit_read(Visit *visit, const ShadowPage *page, size_t cell) {
-    Record *write = cell_in(page, PLANE_WRITE, cell), *reads = &page->planes[PLANE_READS][cell];
-    LaneMask lanes = write ? racing_writers(visit, write) : 0;
-    if (lanes) conflict_read_after_write(&visit->touch, write, lanes);
-    if (page->planes[PLANE_ATOMICS])
-        check_atomics(visit, &page->planes[PLANE_ATOMICS][cell], reads);
-    remember(visit, reads);
-}
-
-// Lanes of this same store have not reached memory yet, so one of them may be what to compare with.
-static bool stores_same_value(const Touch *touch, const Record *write, const Record *own) {
-    const Access *access = touch->access;
-    uint32_t size = access->instruction->size, rival = first_lane(write->lanes);
-    uint64_t element = (touch->at - access->at[touch->lane]) / size;
-    bool is_pending = is_same_warp(write, own) && write->pc == own->pc && rival < touch->lane &&
-                      access->lanes & lane_bit(rival) &&
-                      access->at[rival] == access->at[touch->lane];
-    uint64_t there =
-        is_pending
-            ? access->values[element][rival]
-            : read_bits(access->array.storage->bytes + access->at[touch->lane] + element * size,
-                        size);
-    return !((there ^ access->values[element][touch->lane]) & low_bytes(size));
-}
-
-// Returns the record to keep. Lanes that store one value together share it.
-static Record race_with_write(Visit *visit, const Record *write, LaneMask lanes) {
-    Record own = visit->own;
-    own.is_redundant = visit->touch.is_redundant = stores_same_value(&visit->touch, write, &own);
-    conflict_write_after_write(&visit->touch, write, lanes);
-    if (own.is_redundant && is_same_warp(write, &own) && write->time == own.time)
-        own.lanes |= write->lanes;
-    return own;
-}
-
-static inline void visit_write(Visit *visit, const ShadowPage *page, size_t cell) {
-    Record *write = &page->planes[PLANE_WRITE][cell];
-    Record *reads = cell_in(page, PLANE_READS, cell), *atomics = cell_in(page, PLANE_ATOMICS, cell);
-    LaneMask lanes = racing_writers(visit, write);
-    visit->touch.is_redundant = false;
-    if (atomics && atomics->lanes) {
-        if (check_atomics(visit, atomics, reads)) lanes = 0;  // the later race is the one to tell
-        list_clear(visit->warp->run, atomics);
-    }
-    *write = lanes ? race_with_write(visit, write, lanes) : visit->own;
-    FOR_RECORDS (read, visit, reads) {
-        lanes = racing_lanes(visit, read);
-        if (lanes) conflict_write_after_read(&visit->touch, read, lanes);
-    }
-    if (reads && reads->earlier) list_clear(visit->warp->run, reads);
+// The short way through such a cell. False if it needs the long one.
+static inline bool visit_quickly(const Visit *visit, Record *write, Record *reads, LaneMask lane,
+                                 bool is_read) {
+    if (write && !is_harmless(visit, write, lane)) return false;
+    if (reads &&
+        (reads->earlier || !(is_read ? is_spent(visit, reads) : is_harmless(visit, reads, lane))))
+        return false;
     if (reads) reads->lanes = 0;
+    Record *record = is_read ? reads : write;
+    memcpy(record, &visit->own, sizeof *record);
+    record->lanes = lane;
+    return true;
 }
 
-static void visit_atomic(Visit *visit, const ShadowPage *page, size_t cell) {
-    Record *write = cell_in(page, PLANE_WRITE, cell), *atomics = &page->planes[PLANE_ATOMICS][cell];
-    LaneMask lanes = write ? racing_writers(visit, write) : 0;
-    if (lanes) conflict_write_after_write(&visit->touch, write, lanes);
-    FOR_RECORDS (read, visit, cell_in(page, PLANE_READS, cell)) {
-        read->saw_atomics = false;
-        if (!are_atomic_together(visit, read) && (lanes = racing_lanes(visit, read)))
-            conflict_write_after_read(&visit->touch, read, lanes);
-    }
-    if (visit->warp->run->module->has_block_atomics) check_atomics(visit, atomics, NULL);
-    if (visit->touch.access->instruction->result_used) list_clear(visit->warp->run, atomics);
-    remember(visit, atomics);
-}
-
-// `plane` is a constant at each call, which gives each kind of access a loop of its own.
-static inline __attribute__((always_inline)) void visit_lanes(Visit *visit, LaneMask lanes,
-                                                              Plane plane) {
+// Returns the lanes that are left. It is inlined so that reads and writes each get a tight loop.
+static inline __attribute__((always_inline)) LaneMask visit_easy_lanes(const Visit *visit,
+                                                                       LaneMask lanes,
+                                                                       bool is_read) {
     const Access *access = visit->touch.access;
-    const ShadowPage *page = NULL;
-    uint64_t page_number = UINT64_MAX;
-    visit->plane = plane;
-    visit->touch.is_redundant = false;
+    uint64_t page_start = access->at[first_lane(lanes)] / PAGE_BYTES * PAGE_BYTES;
+    const ShadowPage *page = shadow_page(access, page_start, is_read ? PLANE_READS : PLANE_WRITE);
+    if (page->planes[PLANE_ATOMICS]) return lanes;
+    uint64_t bits = cell_bits(page), cells = access->size >> bits;
+    Record *writes = page->planes[PLANE_WRITE], *reads = page->planes[PLANE_READS];
+    LaneMask left = 0;
     FOR_LANES (lane, lanes) {
-        uint64_t at = access->at[lane], end = at + access->size;
-        if (at >> PAGE_BITS != page_number)
-            page = shadow_page(access, at, plane), page_number = at >> PAGE_BITS;
-        visit->touch.lane = lane;
+        uint64_t first = (access->at[lane] - page_start) >> bits;
+        bool is_easy = access->at[lane] - page_start < PAGE_BYTES;
+        for (uint64_t cell = first; is_easy && cell < first + cells; cell++)
+            is_easy = visit_quickly(visit, writes ? writes + cell : NULL,
+                                    reads ? reads + cell : NULL, lane_bit(lane), is_read);
+        if (!is_easy) left |= lane_bit(lane);
+    }
+    return left;
+}
+
+static void visit_lanes(Visit *visit, LaneMask lanes, Plane plane) {
+    const Access *access = visit->touch.access;
+    if (lanes && plane == PLANE_READS) lanes = visit_easy_lanes(visit, lanes, true);
+    if (lanes && plane == PLANE_WRITE) lanes = visit_easy_lanes(visit, lanes, false);
+    visit->plane = plane;
+    FOR_LANES (lane, lanes) {
+        const ShadowPage *page = shadow_page(access, access->at[lane], plane);
         visit->own.lanes = lane_bit(lane);
-        for (uint32_t bits = cell_bits(page); at < end; at += 1U << bits) {
-            visit->touch.at = at;
-            (plane == PLANE_READS   ? visit_read
-             : plane == PLANE_WRITE ? visit_write
-                                    : visit_atomic)(visit, page, (at % PAGE_BYTES) >> bits);
+        for (uint64_t skip = 0; skip < access->size; skip += 1U << cell_bits(page)) {
+            visit->touch =
+                (Touch){.access = visit->touch.access, .lane = lane, .at = access->at[lane] + skip};
+            visit_cell(visit, page);
         }
     }
 }

@@ -22,6 +22,35 @@ typedef struct {
     bool is_redundant;  // a store that has raced only to write the value already there
 } Touch;
 
+// What is the same for every lane of an access.
+typedef struct {
+    Touch touch;
+    Warp *warp;
+    const Instruction *code;
+    Record own;
+    uint32_t barrier_time;
+    bool is_shared;
+    Plane plane;
+} Visit;
+
+// Shared shadows are not wiped between blocks, so another block's record there means nothing.
+static inline bool is_spent(const Visit *visit, const Record *record) {
+    if (!record->lanes) return true;
+    return record->block == visit->own.block ? record->time < visit->barrier_time
+                                             : visit->is_shared;
+}
+
+static inline bool is_same_warp(const Record *a, const Record *b) {
+    return a->block == b->block && a->warp == b->warp;
+}
+
+static inline Record *cell_in(const ShadowPage *page, Plane plane, size_t cell) {
+    return page->planes[plane] ? &page->planes[plane][cell] : NULL;
+}
+
+// race_cells.c: compares one lane's access with all that a cell remembers, and records it.
+void visit_cell(Visit *visit, const ShadowPage *page);
+
 // conflicts.c: what follows when `lanes` of an earlier access are not ordered before a touch.
 void conflict_read_after_write(const Touch *read, const Record *write, LaneMask lanes);
 void conflict_write_after_write(const Touch *write, const Record *earlier, LaneMask lanes);

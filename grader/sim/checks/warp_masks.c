@@ -31,8 +31,9 @@ static void report_missing(const Collective *done) {
 
 static void report_absent(Sim *sim, const Doubt *doubt, Use use, const Instruction *user) {
     const Kernel *kernel = doubt_kernel(sim, doubt);
-    Finding *finding = finding_add(
-        sim, (FindingKey){kernel, "bad-warp-mask", false, doubt->own.instruction, NULL, 0});
+    Finding *finding =
+        finding_add(sim, (FindingKey){kernel, "bad-warp-mask", doubt->gravity == DOUBT_WARNING,
+                                      doubt->own.instruction, NULL, 0});
     if (!finding) return;
     finding_say(finding, "a value shuffled from lane %d is used, but that lane is not taking part",
                 doubt->detail);
@@ -44,13 +45,20 @@ static void report_absent(Sim *sim, const Doubt *doubt, Use use, const Instructi
         "all lanes in, and give the spare ones the identity.";
 }
 
+// NVIDIA's own reduction sample takes a 32-lane tile of a smaller block, and counts on zeros.
+static Gravity gravity_of(const Collective *done, uint32_t source) {
+    bool was_launched = done->warp->existing & lane_bit(source);
+    bool in_library = location_of(done->warp->run->module, done->instruction)->in_library;
+    return in_library && !was_launched ? DOUBT_WARNING : DOUBT_ERROR;
+}
+
 static void on_collective(Collective *done) {
     if (done->missing) report_missing(done);
     if (done->instruction->op != OP_SHUFFLE || done->lanes == UINT32_MAX) return;
     FOR_LANES (lane, done->lanes) {
         if (done->lanes & lane_bit(done->sources[lane])) continue;
         Doubt doubt = {.report = report_absent,
-                       .gravity = DOUBT_ERROR,
+                       .gravity = gravity_of(done, done->sources[lane]),
                        .own = party_of(done->warp, done->instruction, lane),
                        .detail = done->sources[lane]};
         done->marks[lane] = doubt_raise(done->warp->run, doubt);

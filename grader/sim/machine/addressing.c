@@ -66,8 +66,27 @@ static void compute_addresses(const Warp *warp, const Instruction *instruction, 
         addresses->lane[lane] = ((base[lane] + offset) & kept) + window;
 }
 
+static bool place_densely(Access *access, const Row *addresses, LaneMask lanes) {
+    uint32_t first = first_lane(lanes), count = lane_count(lanes);
+    uint64_t size = access->size, bytes = count * size, address = addresses->lane[first];
+    uint64_t offset = address - access->array.address,
+             to_storage = access->array.start - access->array.address, strays = 0;
+    bool fits = bytes <= access->array.size && offset <= access->array.size - bytes &&
+                !(address & (size - 1));
+    if (!fits || access->array.space == SPACE_LOCAL ||
+        lanes >> first != UINT32_MAX >> (LANES - count))
+        return false;
+    for (size_t lane = first; lane < first + count; lane++, address += size) {
+        strays |= addresses->lane[lane] ^ address;
+        access->at[lane] = address + to_storage;
+    }
+    return !strays;
+}
+
 // Of `lanes`, those that lie aligned and whole in the access's array.
 static LaneMask place_lanes(Access *access, const Row *addresses, LaneMask lanes) {
+    access->is_dense = place_densely(access, addresses, lanes);
+    if (access->is_dense) return lanes;
     const Array array = access->array;
     if (array.size < access->size) return 0;
     uint64_t last = array.size - access->size, alignment = access->size - 1;

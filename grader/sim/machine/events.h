@@ -23,6 +23,7 @@ typedef struct {
     uint64_t at[LANES];  // in the storage
     const uint64_t *values[MAX_ELEMENTS];
     bool is_input;
+    bool is_dense;  // the lanes are neighbours and so are their bytes: the usual case, kept quick
     LaneMask not_all_written;
     LaneMask marked;  // observers add marks to what is read
     Mark marks[MAX_ELEMENTS][LANES];

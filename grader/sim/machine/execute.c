@@ -87,6 +87,7 @@ static void step(Warp *warp, const Instruction *instruction, uint32_t thread_cou
     // Lanes that do not take a branch have still worked out which way to go.
     LaneMask busy = instruction->op == OP_BRANCH ? warp->active : lanes;
     Tally *tally = &warp->run->tallies[instruction->location];
+    warp->run->steps++;
     tally->instructions++;
     tally->busy_lanes += busy == UINT32_MAX ? LANES : lane_count(busy);
     tally->all_lanes += thread_count;
@@ -96,11 +97,10 @@ static void step(Warp *warp, const Instruction *instruction, uint32_t thread_cou
 void warp_run(Warp *warp, uint32_t steps) {
     Run *run = warp->run;
     const Instruction *code = run->module->code.items;
-    uint32_t left = steps, thread_count = lane_count(warp->existing);
-    while (left && !run->status && warp_pick_path(warp)) {
+    uint32_t thread_count = lane_count(warp->existing);
+    while (steps && !run->status && warp_pick_path(warp)) {
         do step(warp, &code[warp->pc++], thread_count);
-        while (--left && warp->active && !run->status && code[warp->pc].rank < warp->rival_rank);
+        while (--steps && warp->active && !run->status && code[warp->pc].rank < warp->rival_rank);
         warp_park(warp, warp->pc, warp->active);
     }
-    run->steps += steps - left;
 }

@@ -18,8 +18,28 @@ static inline void read_element(Access *access, uint32_t element, uint32_t size,
     access->not_all_written |= not_written;
 }
 
+// False if some of the words are not plainly written, and need a closer look.
+static bool read_dense_words(const Access *access, uint64_t *values) {
+    size_t first = first_lane(access->lanes), count = lane_count(access->lanes);
+    const uint8_t *bytes = access->array.storage->bytes + access->at[first];
+    const uint8_t *states = access->array.storage->states + access->at[first];
+    uint64_t sign = access->instruction->is_signed ? 1ULL << 31 : 0;
+    uint32_t surprises = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t word, state;
+        memcpy(&word, bytes + 4 * i, 4);
+        memcpy(&state, states + 4 * i, 4);
+        values[first + i] = (word ^ sign) - sign;
+        surprises |= state ^ (uint32_t)ALL_WRITTEN;
+    }
+    return !surprises;
+}
+
 void prepare_read(Access *access, Row *loaded) {
     uint32_t size = access->instruction->size;
+    if (access->is_dense && size == 4 && access->size == 4 &&
+        read_dense_words(access, loaded->lane))
+        return;
     for (uint32_t element = 0; element < access->instruction->elements; element++) {
         if (size == 4)  // the usual size gets a loop of its own
             read_element(access, element, 4, loaded[element].lane);

@@ -1,6 +1,10 @@
 // Writing registers, and the marks that doubtful values carry.
 #include "sim/machine/machine.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 void set_lanes(Warp *warp, Operand result, const uint64_t *values, LaneMask lanes) {
     uint64_t *row = warp->registers[result.row].lane;
     if (lanes == UINT32_MAX)
@@ -31,7 +35,15 @@ void use_marks(Warp *warp, const Instruction *instruction, Operand operand, Lane
 
 LaneMask true_lanes(const Warp *warp, Operand predicate) {
     const uint64_t *row = row_of(warp, predicate);
-    uint64_t lanes = 0;
-    for (int lane = 0; lane < LANES; lane++) lanes |= (row[lane] & 1) << lane;
-    return (LaneMask)(predicate.negated ? ~lanes : lanes);
+    LaneMask lanes = 0;
+#ifdef __SSE2__
+    // Every branch comes through here, and compilers do not find this by themselves.
+    for (int lane = 0; lane < LANES; lane += 2) {
+        __m128i pair = _mm_slli_epi64(_mm_loadu_si128((const __m128i *)(row + lane)), 63);
+        lanes |= (LaneMask)_mm_movemask_pd(_mm_castsi128_pd(pair)) << lane;
+    }
+#else
+    for (int lane = 0; lane < LANES; lane++) lanes |= (LaneMask)(row[lane] & 1) << lane;
+#endif
+    return predicate.negated ? ~lanes : lanes;
 }

@@ -30,7 +30,7 @@ static uint64_t warp_wide_value(const Warp *warp, const Instruction *instruction
         case SPECIAL_ACTIVE_MASK: return lanes;
         case SPECIAL_MULTIPROCESSOR: return warp->block->id % multiprocessors;
         case SPECIAL_MULTIPROCESSORS: return multiprocessors;
-        case SPECIAL_CLOCK: return run->steps + run->tallies[instruction->location].instructions;
+        case SPECIAL_CLOCK: return run->steps;
         case SPECIAL_WORKSPACE:
             return run->launch->cooperative ? (uint32_t)(run->sim->grid_workspace >> detail) : 0;
         case SPECIAL_DYNAMIC_SHARED: return run->launch->shared_bytes;

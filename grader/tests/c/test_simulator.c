@@ -63,6 +63,10 @@ static const Case CASES[] = {
       "@%p0 st.global.u32 [%data], %r1; ret; aside: add.u32 %r2, %r2, 1; bra back;", .options = {.schedule = SCHEDULE_FORWARD}},
      CLEAN, 0xFFFFFFFF},
     {"a caller outside its mask", {.body = "shfl.sync.down.b32 %r1, %thread, 1, 31, 0xFFFF;"}, "lane 16 is not in its own mask", 0},
+    {"a shuffle from a lane that was never launched", {.body = FIRST_THREAD "shfl.sync.down.b32 %r1, %thread, 16, 31, -1;"
+      "@%p0 st.global.u32 [%data], %r1;", .threads = 16}, "bad-warp-mask\",\"severity\":\"error", 0},
+    {"the clock moves", {.body = "mov.u32 %r1, %clock;\nmov.u32 %r2, %clock; sub.u32 %r1, %r2, %r1; st.global.u32 [%data], %r1;",
+      .threads = 1}, CLEAN, 1},
     {"a masked lane that never comes", {.body = FIRST_THREAD "@%p0 bar.warp.sync -1; bar.sync 0;"}, "names lane 1, which never", 0},
     {"a negative shared index", {.body = "st.shared.u32 [%tile+-4], 1;", .threads = 1}, "tile[-1] is outside the array, which has 64", 0},
     {"a null pointer", {.body = "mov.u64 %rd1, 0; st.global.u32 [%rd1], 1;"}, "a null pointer", 0},

@@ -71,3 +71,12 @@ def test_counters_match_the_hardware(reducelab, case):
     (launch,) = report["launches"]
     expected = {name: int(value) for name, value in case.items() if name != "name"}
     assert {name: launch["counters"][name] for name in expected} == expected
+
+
+def test_a_tile_larger_than_its_block_is_only_a_warning(reducelab):
+    done = reducelab("run", PROGRAMS / "warnings" / "tile-larger-than-block.cu", "--json")
+    assert [(f["kind"], f["severity"]) for f in done.json["findings"]] == [
+        ("bad-warp-mask", "warning")
+    ]
+    assert is_right(done.json)
+    assert done.returncode == 0
