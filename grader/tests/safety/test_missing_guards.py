@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from reducelab import paths
+
 pytestmark = pytest.mark.needs("seccomp")
 
 PRELUDE = """
@@ -35,7 +37,10 @@ def without(program, public_folder, tmp_path):
         private.touch()
         private.chmod(mode)
         command = [program("without_guard"), guard, sys.executable, "-c", PRELUDE + code, private]
-        environment = os.environ | {"REDUCELAB_CACHE": str(tmp_path)}
+        environment = os.environ | {
+            "REDUCELAB_CACHE": str(tmp_path),
+            "PYTHONPATH": str(paths.PACKAGE.parent),
+        }
         return subprocess.run(command, capture_output=True, text=True, env=environment)
 
     return run
