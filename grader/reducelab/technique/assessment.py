@@ -13,7 +13,8 @@ from reducelab.technique.evidence import SMALLEST_JUDGED, Evidence
 from reducelab.technique.explanations import dropped_shuffle, lost_value
 from reducelab.technique.rules import GUARDS, RULES, Rule, rule_name
 
-_DRY_SIZES = (2**29, 2**30)
+# Close together, so that a cap which takes hold late is still seen at both.
+_DRY_SIZES = (2**30 - 2**26, 2**30)
 _NEED_DRY_CALLS = ("capped-grid", "elements-per-thread", "one-launch")
 
 

@@ -45,12 +45,18 @@ class Sample:
         return own_work(self.launch.trace.events) if self.launch.trace else ()
 
     @cached_property
+    def value_bytes(self) -> int:
+        """The width of a partial result, which may be wider than an element."""
+        sizes = [event.size for event in self.events if event.op == "shared-store"]
+        return 8 if sizes.count(8) > sizes.count(4) else self.element_bytes
+
+    @cached_property
     def reads(self) -> list[Read]:
-        return shared_reads(self.events, self.element_bytes)
+        return shared_reads(self.events, self.value_bytes)
 
     @cached_property
     def levels(self) -> list[Level]:
-        return find_levels(self.events, self.reads, self.element_bytes)
+        return find_levels(self.events, self.reads, self.value_bytes)
 
 
 @dataclass(frozen=True)

@@ -48,9 +48,16 @@ def shared_reads(events: Sequence[TraceEvent], element_bytes: int) -> list[Read]
 def own_work(events: Sequence[TraceEvent]) -> Sequence[TraceEvent]:
     """The events before a block that has handed in its result turns to those of the others."""
     last_input = max((time for time, event in enumerate(events) if event.input), default=0)
-    published = False
+    published: TraceEvent | None = None
     for time, event in enumerate(events[last_input:], start=last_input):
-        if published and event.op == "global-load":
+        if published and _fetches_results(event, published):
             return events[:time]
-        published |= event.op in PUBLISHING
+        if event.op in PUBLISHING:
+            published = event
     return events
+
+
+def _fetches_results(event: TraceEvent, published: TraceEvent) -> bool:
+    """By a load, or by an atomic in each thread once a barrier has told them all to."""
+    together = len(event.offsets) > 1 and event.phase > published.phase
+    return event.op == "global-load" or (event.op == "global-atomic" and together)

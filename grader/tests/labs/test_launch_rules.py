@@ -56,6 +56,11 @@ def test_a_capped_grid_belongs_to_step_seven_alone():
     assert "gets only" in complaint(ONE_EACH, case(launch()), *huge(65535, 65535))
 
 
+def test_a_step_may_not_keep_another_kernel_for_large_sizes():
+    other = case(replace(launch(blocks=2**23), kernel="fast"), n=2**30, dry=True)
+    assert "handed to fast" in complaint(ONE_EACH, case(launch()), other)
+
+
 def test_one_launch_may_have_a_memset_only_where_the_lab_says():
     run = case(Operation("memset"), launch())
     assert "a memset" in complaint("one-launch", run)

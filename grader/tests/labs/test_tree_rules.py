@@ -41,7 +41,7 @@ def test_an_instruction_that_serves_two_levels_is_a_loop():
 
 def test_a_second_tree_after_the_decoy_is_refused():
     block = Block().tree(interleaved).tree(sequential).publish()
-    assert "after the tree has ended" in said_of(block, "shared-tree")
+    assert said_of(block, "shared-tree") == "the sum takes 14 levels, where a tree takes 7"
 
 
 def test_a_second_tree_beside_the_decoy_is_refused():

@@ -35,7 +35,9 @@ def block_size(evidence: Evidence) -> Failures:
 def input_launches(result: CaseResult) -> list[Launch]:
     """The launches of the first call that are handed the input. A dry call has no counters."""
     operations = result.calls[0].operations if result.calls else ()
-    return [each.launch for each in operations if each.launch and each.reads_input]
+    handed = [each.launch for each in operations if each.launch and each.reads_input]
+    # The pointer may travel some other way, such as in a __device__ variable.
+    return handed or [each.launch for each in operations if each.launch]
 
 
 def _blocks(result: CaseResult) -> int:

@@ -50,11 +50,20 @@ def elements_per_thread(evidence: Evidence, *, count: int) -> Failures:
         if launch.blocks > 1.5 * needed:
             seen = f"n = {sample.n:,} gets {launch.blocks:,} blocks, where {needed:,} would do"
             yield failure(seen, f"{goal} The grid should be just large enough for that.", *sites)
+    yield from _same_when_huge(evidence, count, goal)
+
+
+def _same_when_huge(evidence: Evidence, count: int, goal: str) -> Failures:
     for result in evidence.dry:
         threads = sum(each.blocks * each.threads_per_block for each in input_launches(result))
         if 0 < threads * count < result.case.n / 2:
             seen = f"n = {result.case.n:,} gets only {threads:,} threads"
             yield failure(seen, f"{goal} So the grid grows with n.")
+        judged = {sample.launch.kernel for sample in evidence.samples}
+        kernels = {launch.kernel for launch in input_launches(result)}
+        if judged and kernels and not judged & kernels:
+            seen = f"n = {result.case.n:,} is handed to {min(kernels)}, which smaller sizes are not"
+            yield failure(seen, "One kernel should do the step at every size.")
 
 
 def _elements(count: int) -> str:

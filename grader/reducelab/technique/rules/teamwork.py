@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from reducelab.judge import TraceEvent
 from reducelab.technique.evidence import Evidence, Sample
 from reducelab.technique.failures import Failures, at, busiest_line, failure
-from reducelab.technique.flow import WARP, Slot, slots
+from reducelab.technique.flow import PUBLISHING, WARP, Slot, slots
 
 _COMBINE_FIRST = "Threads should combine their values within the block first, and hand in few."
 # A warp may hand in a few values. One for every thread is no reduction.
@@ -16,6 +16,7 @@ _COUNTER_OF = {
     "shuffle": "shuffles",
     "warp-reduce": "warp_reductions",
     "global-store": "global_stores",
+    "global-atomic": "global_atomics",
 }
 
 
@@ -68,7 +69,7 @@ def handed_in(sample: Sample) -> list[tuple[int, TraceEvent]]:
     atomics = []
     for event in sample.events:
         if event.op == "global-store":
-            for thread, slot in slots(event, sample.element_bytes):
+            for thread, slot in slots(event, sample.value_bytes):
                 stores.setdefault(slot, (thread, event))
         elif event.op.endswith("-atomic"):
             atomics += [(thread, event) for thread in event.threads]
@@ -95,15 +96,18 @@ def blocks_alike(evidence: Evidence) -> Failures:
     """Other rules read one block's trace. This one checks that the block speaks for the rest."""
     for sample in evidence.traced:
         in_trace = Counter(event.op for event in sample.events)
+        blocks = sample.launch.blocks
+        atomics = (event for event in sample.events if event.op == "global-atomic")
+        in_trace["global-atomic"] = sum(len(event.threads) for event in atomics)
         full_blocks = sample.counters["input_threads"] // sample.threads
         for op, counter in _COUNTER_OF.items():
-            fewest = in_trace[op] * (full_blocks - 1) // 2 if op != "global-store" else 0
+            fewest = in_trace[op] * (full_blocks - 1) // 2 if op not in PUBLISHING else 0
             # One block may go on to combine the results of all.
-            most = in_trace[op] * (sample.launch.blocks + 2) + sample.threads
+            most = in_trace[op] * (blocks + 2) + sample.threads + (op in PUBLISHING) * blocks
             if not fewest <= sample.counters[counter] <= most:
                 yield failure(
                     f"block 0 makes {in_trace[op]:,} {counter.replace('_', ' ')}, but all "
-                    f"{sample.launch.blocks:,} blocks together make {sample.counters[counter]:,}",
+                    f"{blocks:,} blocks together make {sample.counters[counter]:,}",
                     "Every block should reduce its part in the same way.",
                     *busiest_line(sample.launch, counter),
                 )

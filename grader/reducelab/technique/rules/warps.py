@@ -30,7 +30,7 @@ def value_per_warp(evidence: Evidence) -> Failures:
         first_writers = {
             slot: thread
             for event in reversed(stores)
-            for thread, slot in slots(event, sample.element_bytes)
+            for thread, slot in slots(event, sample.value_bytes)
         }
         warps = -(-sample.threads // WARP)
         # Clearing 32 slots beforehand, so that one warp can read them all, is common.
