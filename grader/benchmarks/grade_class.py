@@ -124,13 +124,16 @@ def main() -> bool:
     given = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="reducelab-bench-") as made:
         folder = Path(made)
-        alone, together = (bare_seconds(given.size, folder, at_once) for at_once in (1, CORES))
+        alone = bare_seconds(given.size, folder, at_once=1)
+        bare_cpu = children_cpu_seconds() / min(given.size, SAMPLE)
+        together = bare_seconds(given.size, folder, at_once=CORES)
         print(f"bare nvcc -c: {alone:.2f} s a file alone, {together:.2f} s with every core busy")
         run = grade(given.reducelab, given.size, folder)
         report(given.size, run)
         a_file = run.seconds * CORES / given.size
         met = [meets("over bare nvcc ÷ cores", a_file / alone, MOST_OVERHEAD)]
         print(f"  over bare nvcc run on every core at once: {a_file / together:.2f}×")
+        print(f"  in CPU time: {run.cpu_seconds / given.size / bare_cpu:.2f}×")
         if given.scaling:
             large = grade(given.reducelab, 10 * given.size, folder)
             report(10 * given.size, large)

@@ -70,9 +70,11 @@ def format_number(number: float | None) -> str:
 
 
 def csv_bytes(rows: Iterable[Sequence[str]], encoding: str = "utf-8") -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows([_as_text(cell) for cell in row] for row in rows)
-    return text.getvalue().encode(encoding)
+    content = io.BytesIO()
+    with io.TextIOWrapper(content, encoding, newline="") as text:
+        csv.writer(text).writerows([_as_text(cell) for cell in row] for row in rows)
+        text.flush()
+        return content.getvalue()
 
 
 def _as_text(cell: str) -> str:
