@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from reducelab import paths
-from reducelab.classroom.course import load_course
+from reducelab.checking.options import DEFAULT_SEED
+from reducelab.classroom.course import Course, load_course
 from reducelab.errors import UsageError
 from reducelab.student.folder import MANIFEST, StudentFolder, load_folder
 from reducelab.student.handout import hand_out, store_course
@@ -47,6 +48,17 @@ def command(directory: Path, course_file: Path | None) -> None:
         store_course(folder, course)
     folder.save()
     click.echo(printable(_summary(directory, folder, written)))
+    for path in _private_files(course) if course_file else ():
+        if path.resolve().is_relative_to(root):
+            click.echo(printable(f"Move {path} out before you share this folder."), err=True)
+
+
+def _private_files(course: Course) -> list[Path]:
+    """The instructor's own, which `init` never copies but may find already in the folder."""
+    labs = course.labs()
+    solutions = [lab.solution for lab in labs if lab.folder.parent in course.lab_folders]
+    has_seed = any(course.options(lab).seed != DEFAULT_SEED for lab in labs)
+    return [*filter(Path.exists, solutions), *([course.file] if course.file and has_seed else [])]
 
 
 def _summary(directory: Path, folder: StudentFolder, written: list[Path]) -> str:

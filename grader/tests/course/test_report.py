@@ -9,6 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from reducelab.lab import find_lab
+from reducelab.pages import render_page
+from reducelab.report.ladder import Rung
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 WIDTHS = (1200, 360)
 MARKUP = '</pre><img src=x onerror="alert(1)"><script>alert(2)</script>'
@@ -86,6 +90,16 @@ def test_a_file_that_does_not_compile_gets_a_page_and_its_text_stays_text(view, 
     assert page["text"].count(MARKUP) >= 2
     assert "compile-error" in page["text"]
     assert page["signs"] == []
+
+
+def test_the_ladder_shows_bandwidth_only_where_it_was_measured():
+    def ladder(*speeds):
+        rungs = [Rung(find_lab("01"), True, {}, gbps) for gbps in speeds]
+        return render_page("report/ladder.html", ladder=rungs, ladder_n=1, ladder_measures=())
+
+    assert "GB/s" not in ladder(None, None)
+    assert "Measured GB/s" in ladder(1234.4, None)
+    assert re.findall(r'class="number">([^<]*)', ladder(1234.4, None)) == ["1,234", "–"]
 
 
 def test_the_page_cannot_be_written_over_the_students_code(reducelab, folder):
