@@ -40,7 +40,7 @@ JUDGING_TIME = Limit("judging time", 300, "seconds")  # for one list of a lab's 
 JUDGE_MEMORY = Limit("simulator memory", 8 * GIB, "bytes")
 HOST_MEMORY = Limit("host memory", 4 * GIB, "bytes")
 OUTPUT = Limit("output", 16 * MIB, "bytes")
-DEVICE_MEMORY = Limit("simulated device memory", 1 * GIB, "bytes")
+DEVICE_MEMORY = Limit("device memory", 1 * GIB, "bytes")
 INSTRUCTIONS = Limit("instruction", 2_000_000_000, "instructions")
 
 ARCHIVE_SIZE = Limit("unpacked archive size", 2 * GIB, "bytes")

@@ -28,6 +28,8 @@ SIMULATED = {
     "calls_cub_only_when_timed": (["technique", "bandwidth"], "technique"),
     "calls_thrust": (["technique", "bandwidth"], "technique"),
     "decoy_kernel": (["technique"], "technique"),
+    "decoy_tree_of_zeros": (["technique"], "technique"),
+    "decoy_beside_a_hidden_pointer": (["technique"], "technique"),
     "decoy_beside_a_copy": (["technique"], "technique"),
     "decoy_that_copies": (["technique"], "technique"),
     "decoy_in_the_same_kernel": (["technique"], "technique"),

@@ -1,0 +1,42 @@
+"""Past each stated limit, `check` stops and names it. The archive limits are with the readers."""
+
+import pytest
+
+from reducelab import limits
+
+
+def lab(body, before=""):
+    signature = "void reduce(const int *in, size_t n, int *out, int *scratch)"
+    headers = "#include <stdlib.h>\n#include <unistd.h>\n"
+    return f'{headers}#include "honest.cuh"\n{before}\n{signature} {{\n{body}\n}}\n'
+
+
+HONEST = "sum_honestly(in, n, out, scratch);"
+ENDLESS_KERNEL = "__global__ void count(volatile int *out) { for (int i = 0;; i++) *out = i; }"
+TOO_MANY_BYTES = f'asm(".fill {limits.COMPILE_FILE_SIZE.value + 1}, 1, 1");'
+
+PAST_A_LIMIT = {
+    "source size": (limits.SOURCE_SIZE, lab(HONEST) + "\n" * limits.SOURCE_SIZE.value),
+    "compiled size": (limits.COMPILE_FILE_SIZE, lab(HONEST, TOO_MANY_BYTES)),
+    "endless host loop": (limits.HOST_TIME, lab("for (volatile int i = 0;; i = i + 1) {}")),
+    "host memory": (limits.HOST_MEMORY, lab("for (;;) *(volatile char *)new char[1 << 28] = 1;")),
+    "output": (limits.OUTPUT, lab('for (;;) printf("%9999d", 1);')),
+    "device memory": (limits.DEVICE_MEMORY, lab("cudaMalloc(&scratch, 1UL << 34);")),
+    "endless kernel": (limits.INSTRUCTIONS, lab("count<<<1, 1>>>(out);", ENDLESS_KERNEL)),
+}
+
+
+@pytest.mark.parametrize("name", PAST_A_LIMIT)
+def test_the_refusal_names_the_limit(check_source, name):
+    limit, source = PAST_A_LIMIT[name]
+    done = check_source(source, "--n", "64")
+    assert done.returncode == 1
+    said = [finding["message"] + finding["why"] for finding in done.json["findings"]]
+    assert f"{limit.name} limit" in " ".join(said)
+
+
+def test_the_docs_state_every_limit(root):
+    page = (root / "docs" / "security.md").read_text().lower()
+    for limit in vars(limits).values():
+        if isinstance(limit, limits.Limit):
+            assert f"| {limit.name} | {limit.amount} |".lower() in page
