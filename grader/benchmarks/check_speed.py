@@ -40,9 +40,8 @@ def _round(lab: Lab, file: Path) -> list[float]:
 def main(selection: str = "01-10") -> bool:
     print(f"Wall-clock medians of {_ROUNDS} rounds, with nvcc", end=" ")
     print(f"{find_toolchain().version} and {len(os.sched_getaffinity(0))} cores")
-    print(
-        f"lab file      nvcc -c    check  (at most {_FIRST_TARGET}×)   again  (at most {_REPEAT_TARGET}×)"
-    )
+    targets = f"check  (at most {_FIRST_TARGET}×)   again  (at most {_REPEAT_TARGET}×)"
+    print(f"lab file      nvcc -c    {targets}")
     all_met = True
     for lab, kind in itertools.product(select_labs(selection), ("solution", "starter")):
         rounds = [_round(lab, getattr(lab, kind)) for _ in range(_ROUNDS)]

@@ -68,6 +68,10 @@ def test_a_grid_that_is_capped_must_loop(check):
     assert [name for name, passed in done.json["groups"].items() if not passed] == ["past-the-cap"]
 
 
+def test_a_library_that_is_only_included_costs_nothing(check, solution):
+    assert check("#include <cub/warp/warp_reduce.cuh>\n" + solution()).returncode == 0
+
+
 def test_printing_is_shown_and_cannot_steer_the_terminal(check, solution):
     code = solution(
         "03",
