@@ -69,3 +69,13 @@ def reducelab(reducelab_path, tmp_path):
         return Finished(done.returncode, done.stdout, done.stderr)
 
     return run
+
+
+@pytest.fixture
+def mock_driver(monkeypatch, tmp_path):
+    """Processes that this test starts find the mock. This one never loads it."""
+    folder = ROOT / "build" / "tests" / "driver"
+    assert (folder / "libcuda.so.1").exists(), "run `make build/tests/driver/libcuda.so.1` first"
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(folder))
+    monkeypatch.setenv("REDUCELAB_LOCK_DIR", str(tmp_path))
+    monkeypatch.setenv("MOCK_GPU_COUNTER", str(tmp_path / "processes"))

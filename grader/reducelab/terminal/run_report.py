@@ -8,7 +8,6 @@ from reducelab.running import RunResult
 from reducelab.terminal.findings import Listing, finding_lines
 from reducelab.terminal.style import show_blocks, styled, wrapped
 
-_LONGEST_NAME = 28
 Totals = Counter[str]
 
 
@@ -53,8 +52,7 @@ def _table(heading: str, counted: Iterable[tuple[str, Json]]) -> list[str]:
         return []
     rows = [[heading, *_COLUMNS]]
     rows += [
-        [name[-_LONGEST_NAME:], *(column(counts) for column in _COLUMNS.values())]
-        for name, counts in totals.items()
+        [name, *(column(counts) for column in _COLUMNS.values())] for name, counts in totals.items()
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [

@@ -31,7 +31,7 @@ _UNDEFINED = re.compile(r"undefined reference to [`'](.+)'")
 class Program:
     path: Path
     code_sha256: str
-    device_files: tuple[str, ...]  # known only in a build for the simulator
+    device_files: tuple[str, ...]
     warnings: tuple[Finding, ...]
 
 

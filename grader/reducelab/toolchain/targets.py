@@ -1,15 +1,13 @@
-"""The architectures that code is compiled for, as nvcc's flags."""
+"""The architectures that code is compiled for, as nvcc's flags.
+
+Each has readable PTX and machine code. The simulator runs the PTX, and the machine code makes
+ptxas refuse what no GPU would load. A GPU runs the machine code, since its driver may be too old
+for the PTX.
+"""
 
 SIMULATED = 80
 
 Target = tuple[str, ...]
-
-# The simulator runs the PTX. Asking for sm_80 too makes ptxas refuse what no GPU would load.
-SIMULATOR: Target = (
-    "-gencode",
-    f"arch=compute_{SIMULATED},code=[compute_{SIMULATED},sm_{SIMULATED}]",
-    "--no-compress",
-)
 
 
 def as_simulated(architecture: int) -> Target:
@@ -18,9 +16,16 @@ def as_simulated(architecture: int) -> Target:
     So a submission cannot show one kernel to the simulator and another, under __CUDA_ARCH__, to
     the stopwatch.
     """
-    return ("-gencode", f"arch=compute_{min(architecture, SIMULATED)},code=sm_{architecture}")
+    return _target(min(architecture, SIMULATED), architecture)
 
 
 def native(architecture: int) -> Target:
     """Machine code that may use all that the GPU has, as CUB's tuning needs."""
-    return ("-gencode", f"arch=compute_{architecture},code=sm_{architecture}")
+    return _target(architecture, architecture)
+
+
+def _target(ptx: int, machine: int) -> Target:
+    return ("-gencode", f"arch=compute_{ptx},code=[compute_{ptx},sm_{machine}]", "--no-compress")
+
+
+SIMULATOR = native(SIMULATED)

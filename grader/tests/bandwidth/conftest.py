@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from reducelab import paths
 from reducelab.bandwidth import Gpu, measure_bandwidth, require_gpu
 from reducelab.lab import find_lab
 from reducelab.toolchain import targets
@@ -40,16 +39,6 @@ class Track:
 @pytest.fixture
 def spoiled_sum():
     return sum_with
-
-
-@pytest.fixture
-def mock_driver(monkeypatch, tmp_path):
-    """Processes that this test starts find the mock. This one never loads it."""
-    folder = paths.BUILD / "tests" / "driver"
-    assert (folder / "libcuda.so.1").exists(), "run `make build/tests/driver/libcuda.so.1` first"
-    monkeypatch.setenv("LD_LIBRARY_PATH", str(folder))
-    monkeypatch.setenv("REDUCELAB_LOCK_DIR", str(tmp_path))
-    monkeypatch.setenv("MOCK_GPU_COUNTER", str(tmp_path / "processes"))
 
 
 @pytest.fixture

@@ -33,10 +33,8 @@ def test_an_installed_wheel_teaches_the_first_lab(root, tmp_path):
     hint = " ".join(run(command, "hint").split())
     assert any(" ".join(texts[0].split()[:5]) in hint for texts in lab.hints.values())
 
-    before = run(command, "status")
+    assert "0 of 16 passed" in run(command, "status")
     (home / "labs" / lab.name / lab.file_name).write_bytes(lab.solution.read_bytes())
     assert "Passed: 80 of 80" in run(command, "check", "--device", "sim")
-    after = run(command, "status")
-    assert "80/80" in after.replace(" ", "")
-    assert "80/80" not in before.replace(" ", "")
+    assert "1 of 16 passed" in run(command, "status")
     assert "lab02.cu" in run(command, "check", "--device", "sim", expect=1)

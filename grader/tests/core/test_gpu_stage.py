@@ -1,0 +1,60 @@
+"""What a GPU adds to a check, on the mock driver."""
+
+import pytest
+
+LAB = """title = "Small"
+type = "int"
+point = ["results"]
+standard_cases = false
+bandwidth = "{bandwidth}"
+
+[[cases]]
+name = "power-of-two"
+sizes = [1024]
+
+[[cases]]
+name = "long"
+sizes = [300]
+gpu_sizes = [9001]
+"""
+LOSES_THE_END = ("    while (n > BLOCK)", "    if (n > 5000) n = 5000;\n    while (n > BLOCK)")
+
+
+@pytest.fixture
+def on_mock(reducelab, mock_driver, tmp_path):
+    folder = tmp_path / "own" / "17-small"
+    folder.mkdir(parents=True)
+    (tmp_path / "course.toml").write_text('own_labs = "own"\n')
+
+    def run(code, *options, bandwidth="none"):
+        (folder / "lab.toml").write_text(LAB.format(bandwidth=bandwidth))
+        (tmp_path / "lab17.cu").write_text(code)
+        return reducelab("check", "--course", "course.toml", "--json", *options).json
+
+    return run
+
+
+def gpu_sizes(answer):
+    return [case["n"] for case in answer["cases"] if case["device"] == "gpu"]
+
+
+def test_the_gpu_runs_the_cases_again_and_its_own(on_mock, solution):
+    answer = on_mock(solution())
+    assert (answer["passed"], answer["max_score"]) == (True, 80)
+    assert gpu_sizes(answer) == [1024, 300, 9001]
+    assert "Mock GPU" in answer["provenance"]["device"]
+
+
+def test_being_right_only_at_simulated_sizes_fails_the_group(on_mock, solution):
+    code = solution("03", LOSES_THE_END)
+    assert on_mock(code, "--device", "sim")["passed"]
+    answer = on_mock(code, bandwidth="solution")
+    assert answer["groups"] == {"power-of-two": True, "long": False}
+    assert [(each["device"], each["n"]) for each in answer["findings"]] == [("gpu", 5001)]
+    assert (answer["parts"]["bandwidth"]["score"], answer["max_score"]) == (0, 100)
+
+
+def test_unsafe_code_goes_to_the_gpu_only_on_request(on_mock, solution):
+    code = solution("03", ("__syncthreads();", ""))
+    assert gpu_sizes(on_mock(code)) == []
+    assert gpu_sizes(on_mock(code, "--device", "gpu")) == [1024, 300, 9001]
