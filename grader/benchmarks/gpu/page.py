@@ -13,7 +13,6 @@ from reducelab.bench.tables import Table
 from reducelab.findings import Json
 
 MEASURED = paths.DOCS / "performance"
-PAGES = (paths.DOCS / "performance.md", paths.ROOT / "README.md")
 _PICTURE = MEASURED / "bandwidth.png"
 _PICTURE_TEXT = "Bandwidth against size for every lab, with CUB and the pin limit"
 _REGION = re.compile(r"(<!-- ([\w-]+):begin -->\n).*?(<!-- \2:end -->)", re.S)
@@ -22,6 +21,10 @@ _HEADLINE_LABS = (*HARRIS_STEPS, "15")
 
 def load(name: str) -> Json:
     return dict(json.loads((MEASURED / f"{name}.json").read_text(encoding="utf-8")))
+
+
+def pages() -> list[Path]:
+    return [paths.DOCS / "performance.md", *paths.ROOT.glob("README.md")]
 
 
 def filled(page: Path) -> str:
@@ -149,7 +152,7 @@ def main() -> None:
     from reducelab.bench.plot import save_plot
 
     save_plot(Bench.from_json(load("bench")), _PICTURE)
-    for page in filter(Path.exists, PAGES):
+    for page in pages():
         page.write_text(filled(page), encoding="utf-8")
 
 

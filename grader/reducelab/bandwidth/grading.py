@@ -13,7 +13,7 @@ from reducelab.findings import Finding, Json
 from reducelab.gpu import Gpu
 from reducelab.lab import Lab
 
-# A second launch starts up to a microsecond early or late, which is 4% of the time at 2^24.
+# Runs vary by about a microsecond, which is 4% of the time at 2^24 on an H100.
 GRADED_SIZES = (2**26, 2**28)
 _RUNS = 15  # long inputs vary little, and others may be waiting for the GPU
 _SUBMISSION, _REFERENCE = 0, 1
