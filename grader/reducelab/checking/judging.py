@@ -48,7 +48,7 @@ def judge_cases(
     if not all(result.passed for result in report.cases) or findings:
         tell("looking into what went wrong")
     findings = show_races(trial, findings, report.cases)
-    findings += wrong_result(trial, report.cases, search=whole and not any(map(is_race, findings)))
+    findings += wrong_result(trial, report.cases, search=whole, raced=any(map(is_race, findings)))
     strays, stray_groups = compare_bits(lab, runs, report.cases)
     runs = fail_groups(runs, stray_groups)
     if whole:

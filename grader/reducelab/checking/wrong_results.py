@@ -14,8 +14,14 @@ _SEARCH_BUDGET = {"sim": 200_000, "gpu": 1 << 31}
 _INPUT_WORDS = {"positive": "all-positive input", "negative": "all-negative input"}
 
 
-def wrong_result(trial: Trial, results: Sequence[CaseResult], *, search: bool) -> list[Finding]:
-    """One finding for all the wrong answers, told by the smallest."""
+def wrong_result(
+    trial: Trial, results: Sequence[CaseResult], *, search: bool, raced: bool = False
+) -> list[Finding]:
+    """One finding for all the wrong answers, told by the smallest.
+
+    After a race, which sizes and calls go wrong is chance, and tells nothing.
+    """
+    search = search and not raced
     wrong = [result for result in results if result.wrong_answer]
     if not wrong:
         return []
@@ -27,7 +33,7 @@ def wrong_result(trial: Trial, results: Sequence[CaseResult], *, search: bool) -
     assert answer
     where = "on the GPU, " if trial.device == "gpu" else ""
     inputs = f" and {_INPUT_WORDS[case.pattern]}" if case.pattern in _INPUT_WORDS else ""
-    why = [_which_call(smallest), _tolerance(answer)]
+    why = ["" if raced else _which_call(smallest), _tolerance(answer)]
     why += ["That is the smallest size found to fail." * search, _other_sizes(case.n, sizes)]
     details = {
         "n": case.n,

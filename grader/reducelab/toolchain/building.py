@@ -25,6 +25,9 @@ from reducelab.toolchain.workspace import header_link, workspace
 
 _PROGRAM = "program"
 _UNDEFINED = re.compile(r"undefined reference to [`'](.+)'")
+_FAULT_OF_THE_CODE = re.compile(
+    rf"(multiple definition|duplicate symbol|relocation)[^;\n]*|{re.escape(OBJECT)}[:(].*"
+)
 
 
 @dataclass(frozen=True)
@@ -125,6 +128,9 @@ def _link_failure(source: Source, output: str, problem: judge.Problem | None) ->
         return BuildError(source, pitfalls.wrong_signature(source, problem.signature))
     if calls := judge.missing_cuda_calls(output):
         return MissingLibraryError(f"reducelab does not provide {', '.join(calls)}")
+    if not undefined and (fault := _FAULT_OF_THE_CODE.search(output)):
+        message = f"{source.name} cannot be linked: {fault[0]}"
+        return BuildError(source, Finding("compile-error", message))
     if not undefined:
         return GraderError(f"{source.name} could not be linked: {output.strip()}")
     return BuildError(source, *(pitfalls.never_defined(source, name) for name in undefined))

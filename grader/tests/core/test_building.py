@@ -88,6 +88,17 @@ def test_a_file_cannot_blame_the_machine(check):
     assert "No space left" in only_error(check(code, "--json"))["message"]
 
 
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("int helper(); int x = helper();", "helper() is declared but never defined"),
+        ("char a[3L << 30], b[3L << 30]; int x = a[0] + b[0];", "cannot be linked"),
+    ],
+)
+def test_what_the_linker_refuses_is_the_files_fault(check, solution, code, said):
+    assert said in only_error(check(solution() + code, "--json"))["message"]
+
+
 def test_code_that_no_gpu_would_load_is_refused(check, solution):
     code = solution("03", ("__syncthreads();", 'asm("nonsense;");'))
     assert "nonsense" in only_error(check(code, "--json"))["message"]
