@@ -44,17 +44,18 @@ Device *sim_create(const SimOptions *options) {
     return &sim->device;
 }
 
-void sim_watch_input(Device *sim, uint64_t address, size_t size) {
-    ((Sim *)sim)->input_address = address;
-    ((Sim *)sim)->input_size = size;
+void sim_watch_input(Device *device, uint64_t address, size_t size) {
+    ((Sim *)device)->input_address = address;
+    ((Sim *)device)->input_size = size;
 }
 
-void sim_trace_block(Device *sim, int64_t block) {
-    ((Sim *)sim)->traced_block = block;
+void sim_trace_block(Device *device, int64_t block) {
+    ((Sim *)device)->traced_block = block;
 }
 
-void sim_set_step_limit(Device *sim, uint64_t warp_instructions) {
-    ((Sim *)sim)->options.step_limit = warp_instructions ? warp_instructions : DEFAULT_STEP_LIMIT;
+void sim_set_step_limit(Device *device, uint64_t warp_instructions) {
+    ((Sim *)device)->options.step_limit =
+        warp_instructions ? warp_instructions : DEFAULT_STEP_LIMIT;
 }
 
 void sim_set_case(Device *device, const char *label) {

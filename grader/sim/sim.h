@@ -31,20 +31,20 @@ typedef struct {
 Device *sim_create(const SimOptions *options);
 
 // Fills memory with seeded garbage and counts it as never written.
-void sim_forget(Device *sim, uint64_t address, size_t size);
+void sim_forget(Device *device, uint64_t address, size_t size);
 // Loads from this range feed the input_* counters. A store to it is `forbidden`.
-void sim_watch_input(Device *sim, uint64_t address, size_t size);
+void sim_watch_input(Device *device, uint64_t address, size_t size);
 // Later launches record the events of block `block % blocks`. Negative turns that off.
-void sim_trace_block(Device *sim, int64_t block);
-void sim_set_step_limit(Device *sim, uint64_t warp_instructions);
+void sim_trace_block(Device *device, int64_t block);
+void sim_set_step_limit(Device *device, uint64_t warp_instructions);
 // Later findings carry this text as their "case".
-void sim_set_case(Device *sim, const char *label);
+void sim_set_case(Device *device, const char *label);
 
 // One object for the latest launch that ran. `by_line` adds "lines".
-void sim_write_launch(Device *sim, Json *json, const char *key, bool by_line);
+void sim_write_launch(Device *device, Json *json, const char *key, bool by_line);
 // An array of every finding so far.
-void sim_write_findings(Device *sim, Json *json, const char *key);
+void sim_write_findings(Device *device, Json *json, const char *key);
 // null, or what made an operation return DEVICE_NOT_SUPPORTED.
-void sim_write_unsupported(Device *sim, Json *json, const char *key);
+void sim_write_unsupported(Device *device, Json *json, const char *key);
 
 #endif

@@ -36,7 +36,7 @@ void *vector_make_room(void *items, uint32_t count, uint32_t *capacity, size_t i
 // Appends a zeroed item and points to it. Earlier pointers into the vector may dangle.
 #define PUSH(vector)                                                                       \
     ((vector).items = vector_make_room((vector).items, (vector).count, &(vector).capacity, \
-                                       sizeof *(vector).items),                            \
+                                       sizeof(__typeof__(*(vector).items))),               \
      &(vector).items[(vector).count++])
 
 // From 64-bit keys to 64-bit values. An absent key has the value 0.

@@ -23,7 +23,7 @@ void doubts_free(Sim *sim) {
 Mark doubt_raise(const Run *run, Doubt doubt) {
     struct Doubts *doubts = run->sim->doubts;
     doubt.kernel = (uint32_t)(run->kernel - run->sim->kernels.items);
-    Mark mark = (Mark)doubt.gravity << GRAVITY_SHIFT | doubts->all.count;
+    Mark mark = (Mark)doubt.gravity << GRAVITY_SHIFT | MARK_NOT_PADDING | doubts->all.count;
     if (doubts->all.count >= MAX_DISTINCT) {
         uint64_t instructions =
             hash_pair((uintptr_t)doubt.own.instruction, (uintptr_t)doubt.other.instruction);
@@ -51,7 +51,7 @@ void note_use(Finding *finding, const Kernel *kernel, Use use, const Instruction
 }
 
 static void on_mark_used(Sim *sim, Mark mark, Use use, const Instruction *instruction) {
-    Doubt *doubt = &sim->doubts->all.items[mark & ((1U << GRAVITY_SHIFT) - 1)];
+    Doubt *doubt = &sim->doubts->all.items[mark & (MARK_NOT_PADDING - 1)];
     if (doubt->gravity == DOUBT_FLAG && use == USE_BRANCH) doubt->is_forgiven = true;
     if (doubt->is_forgiven || doubt->reported_in_run == sim->run_serial) return;
     doubt->reported_in_run = sim->run_serial;

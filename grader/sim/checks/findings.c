@@ -143,8 +143,8 @@ static void write_finding(Json *json, const Finding *finding) {
     json_close(json, '}');
 }
 
-void sim_write_findings(Device *sim, Json *json, const char *key) {
-    const FindingList *list = &((Sim *)sim)->findings->now;
+void sim_write_findings(Device *device, Json *json, const char *key) {
+    const FindingList *list = &((Sim *)device)->findings->now;
     json_open(json, key, '[');
     for (int warnings = 0; warnings <= 1; warnings++)
         for (uint32_t i = 0; i < list->count; i++)

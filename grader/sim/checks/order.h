@@ -6,8 +6,6 @@
 #include "sim/checks/knowledge.h"
 #include "sim/machine/events.h"
 
-enum { SCOPES = 2 };
-
 typedef struct {
     Knowledge *acquired;
     Knowledge *observed[SCOPES];  // seen through an atomic; a fence of that scope would acquire it

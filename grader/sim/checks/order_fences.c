@@ -11,7 +11,7 @@ static void check_room(Warp *warp, const Instruction *instruction) {
 }
 
 // A device-wide fence also serves the block.
-#define FOR_SCOPES_WITHIN(scope, widest) for (int scope = (widest); scope < SCOPES; scope++)
+#define FOR_SCOPES_WITHIN(scope, widest) for (Scope scope = (widest); (scope) < SCOPES; (scope)++)
 
 // The lanes are about to pool what they know, or there is just one.
 void settle_fences(Warp *warp, LaneMask lanes) {

@@ -40,9 +40,11 @@ static inline void remember(const Visit *visit, Record *head) {
     }
 }
 
-#define FOR_RECORDS(record, visit, head)                   \
-    for (Record *record = (head); record && record->lanes; \
-         record = record_before((visit)->warp->run, record))
+typedef Record *RecordPointer;
+
+#define FOR_RECORDS(record, visit, head)                             \
+    for (RecordPointer record = (head); (record) && (record)->lanes; \
+         (record) = record_before((visit)->warp->run, record))
 
 // An atomic that someone has observed precedes whatever follows that observer at this address.
 static bool follows_an_observer(const Visit *visit, Record *reads) {

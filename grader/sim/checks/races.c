@@ -13,8 +13,9 @@ static inline bool visit_quickly(const Visit *visit, Record *write, Record *read
     if (reads &&
         (reads->earlier || !(is_read ? is_spent(visit, reads) : is_harmless(visit, reads, lane))))
         return false;
-    if (reads) reads->lanes = 0;
     Record *record = is_read ? reads : write;
+    if (!record) return false;
+    if (reads) reads->lanes = 0;
     memcpy(record, &visit->own, sizeof *record);
     record->lanes = lane;
     return true;

@@ -42,7 +42,8 @@ static void on_access(Access *access) {
                            .own = party_of(access->warp, access->instruction, lane),
                            .place = place_of(access, at),
                            .detail = access->array.space};
-            access_mark(access, lane, element, doubt_raise(access->warp->run, doubt));
+            access_mark(access, lane, element,
+                        doubt_raise(access->warp->run, doubt) & ~MARK_NOT_PADDING);
         }
     }
 }

@@ -53,7 +53,7 @@ static uint64_t updated_value(const Access *access, uint32_t lane, uint64_t old)
 static Mark updated_mark(const Access *access, uint32_t lane, Mark old) {
     const Instruction *instruction = access->instruction;
     Mark mark = mark_of(access->warp, instruction->source[instruction->source_count - 1], lane);
-    return instruction->variant == COMBINE_EXCHANGE ? mark : graver(mark, old);
+    return instruction->variant == COMBINE_EXCHANGE ? mark : computed_from(graver(mark, old));
 }
 
 // Returns whether memory changed.

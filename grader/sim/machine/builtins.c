@@ -93,7 +93,7 @@ static const char *print_conversion(Caller caller, const char *at, uint64_t *val
 }
 
 static void device_printf(Caller caller) {
-    char format[MAX_STRING];
+    char format[MAX_STRING] = "";
     uint64_t values = argument(caller, 1);
     for (const char *at = read_string(caller, argument(caller, 0), format); *at;) {
         size_t plain = strcspn(at, "%");

@@ -65,7 +65,7 @@ static void compute(Collective *done, Row *predicates) {
     FOR_LANES (lane, done->lanes) mark = graver(mark, done->warp->meeting.mark[lane]);
     FOR_LANES (lane, done->lanes) {
         done->values[lane] = value;
-        done->marks[lane] = mark;
+        done->marks[lane] = computed_from(mark);
         predicates->lane[lane] = 0;
         if (op == OP_MATCH) match(done, lane, predicates);
     }

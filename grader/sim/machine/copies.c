@@ -17,10 +17,14 @@ static DeviceStatus find_span(Device *device, uint64_t address, size_t size, Spa
 
 // Once reported, the bytes count as written: the host has them now.
 void use_stored_marks(Sim *sim, Storage *storage, uint64_t at, uint64_t size) {
-    uint8_t *state = storage->states + at, *end = state + size;
-    while (storage->marks && (state = memchr(state, BYTE_DOUBTFUL, end - state))) {
-        EMIT(mark_used, sim, storage->marks[state - storage->states], USE_HOST, NULL);
-        *state = BYTE_WRITTEN;
+    const uint8_t *states = storage->states, *doubtful = NULL;
+    uint64_t end = at + size;
+    while (storage->marks && (doubtful = memchr(states + at, BYTE_DOUBTFUL, end - at))) {
+        uint64_t word = (uint64_t)(doubtful - states) / 8 * 8, from = word > at ? word : at;
+        at = word + 8 < end ? word + 8 : end;
+        Mark mark = storage_mark(storage, from, at - from);
+        if (mark) EMIT(mark_used, sim, mark, USE_HOST, NULL);
+        memset(storage->states + from, BYTE_WRITTEN, at - from);
     }
 }
 

@@ -23,9 +23,9 @@ enum {
 
 typedef uint32_t LaneMask;
 
-#define FOR_LANES(lane, mask)                                                                     \
-    for (LaneMask lane##_left = (mask), lane; lane##_left && (lane = first_lane(lane##_left), 1); \
-         lane##_left &= lane##_left - 1)
+#define FOR_LANES(lane, mask)                 \
+    for (LaneMask lane##_left = (mask), lane; \
+         lane##_left && ((lane) = first_lane(lane##_left), 1); lane##_left &= lane##_left - 1)
 
 static inline uint32_t first_lane(LaneMask lanes) {
     return (uint32_t)__builtin_ctz(lanes);

@@ -41,7 +41,9 @@ Mark storage_mark(const Storage *storage, uint64_t at, uint32_t size) {
     Mark mark = 0;
     for (uint64_t i = at; i < at + size; i++)
         if (storage->states[i] == BYTE_DOUBTFUL) mark = graver(mark, storage->marks[i]);
-    return mark;
+    bool is_padding =
+        mark && !(mark & MARK_NOT_PADDING) && memchr(storage->states + at, BYTE_WRITTEN, size);
+    return is_padding ? 0 : mark;
 }
 
 void storage_copy(Storage *to, uint64_t to_at, const Storage *from, uint64_t from_at,

@@ -10,6 +10,14 @@
 // Names the reason why a value is doubtful; 0 is none. The graver reason has the greater mark.
 typedef uint32_t Mark;
 
+// An unwritten value lacks this bit for as long as it is only copied. Beside written bytes in one
+// element, it is then taken for a struct's padding.
+enum { MARK_NOT_PADDING = 1 << 27 };
+
+static inline Mark computed_from(Mark mark) {
+    return mark ? mark | MARK_NOT_PADDING : 0;
+}
+
 static inline Mark graver(Mark a, Mark b) {
     return a > b ? a : b;
 }

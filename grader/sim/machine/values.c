@@ -20,9 +20,13 @@ static Mark result_mark(const Warp *warp, const Instruction *instruction, uint32
         (decides(warp, instruction, 0, lane) || decides(warp, instruction, 1, lane)))
         return 0;
     Mark mark = 0;
-    for (int i = 0; i < instruction->source_count; i++)
+    bool any_trusted = false;
+    for (int i = 0; i < instruction->source_count; i++) {
         mark = graver(mark, mark_of(warp, source[i], lane));
-    return mark;
+        any_trusted |= !mark_of(warp, source[i], lane);
+    }
+    if (instruction->op == OP_PACK && any_trusted && !(mark & MARK_NOT_PADDING)) return 0;
+    return instruction->is_move ? mark : computed_from(mark);
 }
 
 static LaneMask doubtful_lanes(const Warp *warp, const Instruction *instruction, LaneMask lanes) {

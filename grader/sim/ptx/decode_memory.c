@@ -5,11 +5,11 @@
 
 enum { MAX_ACCESS_BYTES = 16 };
 
-static const Choice SCOPES[] = {{"cta", SCOPE_BLOCK},
-                                {"gpu", SCOPE_DEVICE},
-                                {"gl", SCOPE_DEVICE},
-                                {"sys", SCOPE_DEVICE},
-                                {NULL, SCOPE_DEVICE}};
+static const Choice SCOPE_NAMES[] = {{"cta", SCOPE_BLOCK},
+                                     {"gpu", SCOPE_DEVICE},
+                                     {"gl", SCOPE_DEVICE},
+                                     {"sys", SCOPE_DEVICE},
+                                     {NULL, SCOPE_DEVICE}};
 
 static const Choice ORDERS[] = {{"volatile", ORDER_VOLATILE},
                                 {"relaxed", ORDER_ATOMIC},
@@ -46,7 +46,7 @@ static Token take_access_modifiers(Decoder *decoder) {
     Instruction *instruction = decoder->instruction;
     instruction->space = take_space(decoder);
     instruction->order = take_choice(decoder, ORDERS);
-    instruction->scope = take_choice(decoder, SCOPES);
+    instruction->scope = take_choice(decoder, SCOPE_NAMES);
     decoder->parser->module->has_block_atomics |= instruction->scope == SCOPE_BLOCK;
     instruction->elements = take_choice(decoder, VECTORS);
     Token type = take_type(decoder);
@@ -111,5 +111,5 @@ void decode_atomic(Decoder *decoder) {
 void decode_fence(Decoder *decoder) {
     uint8_t order = take_choice(decoder, ORDERS);
     decoder->instruction->order = order ? order : ORDER_ACQUIRE | ORDER_RELEASE;
-    decoder->instruction->scope = take_choice(decoder, SCOPES);
+    decoder->instruction->scope = take_choice(decoder, SCOPE_NAMES);
 }

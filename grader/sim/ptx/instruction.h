@@ -61,7 +61,7 @@ typedef enum {
     SPACE_CONSTANT,
     SPACE_PARAMETER
 } Space;
-typedef enum { SCOPE_DEVICE, SCOPE_BLOCK } Scope;
+typedef enum { SCOPE_DEVICE, SCOPE_BLOCK, SCOPES } Scope;
 
 // A plain access has none of these.
 enum { ORDER_VOLATILE = 1, ORDER_ATOMIC = 2, ORDER_ACQUIRE = 4, ORDER_RELEASE = 8 };

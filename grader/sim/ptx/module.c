@@ -46,10 +46,13 @@ static void parser_free(Parser *parser) {
     free(parser->scope_parents.items);
     free(parser->label_uses.items);
     free(parser->table_labels.items);
-    Map *maps[] = {&parser->symbol_index,  &parser->register_rows, &parser->constant_rows,
-                   &parser->labels,        &parser->file_index,    &parser->latest_location,
-                   &parser->location_index};
-    for (size_t i = 0; i < COUNT_OF(maps); i++) map_free(maps[i]);
+    map_free(&parser->symbol_index);
+    map_free(&parser->register_rows);
+    map_free(&parser->constant_rows);
+    map_free(&parser->labels);
+    map_free(&parser->file_index);
+    map_free(&parser->latest_location);
+    map_free(&parser->location_index);
     free(parser);
 }
 

@@ -26,8 +26,11 @@ static const Case CASES[] = {
     {"a zero decides an and", {.body = FIRST_THREAD "ld.shared.u32 %r2, [%tile]; mov.u32 %r3, 0;"
       "and.b32 %r3, %r2, %r3; @%p0 st.global.u32 [%data], %r3;"}, CLEAN, 0},
     {"a mark passes through memory", {.body = FIRST_THREAD "\n@%p0 ld.shared.u32 %r2, [%tile+8];\n"
-      "@%p0 st.shared.u32 [%tile], %r2; bar.sync 0; ld.shared.u32 %r3, [%tile]; @%p0 st.global.u32 [%data], %r3;"},
+      "@%p0 st.shared.u32 [%tile], %r2; bar.sync 0; ld.shared.u32 %r3, [%tile]; @%p0 st.global.v2.u32 [%data], {%r3, %r3};"},
      "tile[2] is used, but nothing has written it\",\"sites\":[{\"file\":\"test.cu\",\"line\":2", 0},
+    {"padding that is only copied", {.body = "ld.shared.u32 %r2, [%tile]; st.global.v2.u32 [%data], {3, %r2};", .threads = 1}, CLEAN, 3},
+    {"an unwritten sum beside a good one", {.body = "ld.shared.u32 %r2, [%tile]; add.u32 %r2, %r2, 1;"
+      "st.global.v2.u32 [%data], {3, %r2};", .threads = 1}, "uninitialized-read", 0},
     {"an unwritten address", {.body = "ld.shared.u32 %r2, [%tile]; and.b32 %r2, %r2, 4; add.u32 %r2, %r2, %tile;"
       "ld.shared.u32 %r3, [%r2];"}, "is part of an address", 0},
     {"an overtaken read that is used", {.body = OWN_SLOT OWN_WORD "st.shared.u32 [%r1], 1; bar.sync 0;"
