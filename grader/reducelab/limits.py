@@ -29,7 +29,7 @@ class Limit:
 SOURCE_SIZE = Limit("source size", 1 * MIB, "bytes")
 
 COMPILE_TIME = Limit("compile time", 120, "seconds")
-COMPILE_MEMORY = Limit("compile memory", 4 * GIB, "bytes")
+COMPILE_MEMORY = Limit("compile memory", 2 * GIB, "bytes")
 COMPILE_FILE_SIZE = Limit("compiled file size", 256 * MIB, "bytes")
 COMPILE_OUTPUT = Limit("compiler output", 1 * MIB, "bytes")
 

@@ -1,8 +1,12 @@
 """Past each stated limit, `check` stops and names it. The archive limits are with the readers."""
 
+from dataclasses import replace
+
 import pytest
 
 from reducelab import limits
+from reducelab.checking import CheckOptions, check
+from reducelab.lab import find_lab
 
 
 def lab(body, before=""):
@@ -33,6 +37,16 @@ def test_the_refusal_names_the_limit(check_source, name):
     assert done.returncode == 1
     said = [finding["message"] + finding["why"] for finding in done.json["findings"]]
     assert f"{limit.name} limit" in " ".join(said)
+
+
+def test_the_simulator_cannot_be_made_to_take_all_memory(tmp_path, monkeypatch):
+    limit = replace(limits.JUDGE_MEMORY, value=256 * limits.MIB)
+    monkeypatch.setattr(limits, "JUDGE_MEMORY", limit)
+    file = tmp_path / "lab03.cu"
+    file.write_text("void reduce(const int *, size_t, int *p, int *) { cudaMalloc(&p, 1 << 29); }")
+    result = check(find_lab("03"), file, CheckOptions(device="sim", cache=False))
+    assert result.exit_code == 1
+    assert any("simulator memory limit" in finding.message for finding in result.findings)
 
 
 def test_the_docs_state_every_limit(root):
