@@ -1,8 +1,7 @@
 """reducelab bench, on the mock driver."""
 
+import functools
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -12,25 +11,12 @@ from reducelab.bench.plot import save_plot
 from reducelab.bench.results import Bench, Row
 from reducelab.errors import UsageError
 
-# The mock runs PTX, which code built for a real GPU leaves out.
-WITH_PTX = """
-from reducelab import cli
-from reducelab.toolchain import targets
-targets.as_simulated = targets.native = lambda _: targets.SIMULATOR
-cli.main()
-"""
 PNG = b"\x89PNG"
 
 
 @pytest.fixture
-def bench(mock_driver, monkeypatch, tmp_path):
-    monkeypatch.setenv("PYTHONPATH", str(paths.PACKAGE.parent))
-
-    def run(*arguments):
-        command = [sys.executable, "-c", WITH_PTX, "bench", *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-
-    return run
+def bench(mock_driver, reducelab):
+    return functools.partial(reducelab, "bench")
 
 
 def row(name, n, microseconds, element="int", title="Title"):
