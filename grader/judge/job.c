@@ -60,11 +60,14 @@ static bool parse_case(Job *job, char *settings) {
 
 static bool parse_limit(Job *job, const char *name, const char *value) {
     SessionLimits *limits = &job->session.limits;
-    uint64_t *places[] = {&limits->host_seconds, &limits->host_memory,   &limits->output_bytes,
-                          &limits->operations,   &job->sim.memory_limit, &job->sim.step_limit,
-                          &job->judge_memory};
+    uint64_t *places[] = {&limits->host_seconds,         &limits->host_memory,
+                          &limits->output_bytes,         &limits->operations,
+                          &job->sim.memory_limit,        &job->sim.step_limit,
+                          &job->own_limits.memory_bytes, &job->own_limits.cpu_seconds};
     int index = name_index(
-        "host-time host-memory output operations device-memory instructions judge-memory", name);
+        "host-time host-memory output operations device-memory instructions judge-memory "
+        "judge-time",
+        name);
     return index >= 0 && parse_number(value, INT64_MAX, places[index]);
 }
 

@@ -2,6 +2,7 @@
 #ifndef JUDGE_JOB_H
 #define JUDGE_JOB_H
 
+#include "judge/confine/confine.h"
 #include "judge/problem.h"
 #include "judge/session.h"
 #include "sim/sim.h"
@@ -25,7 +26,7 @@ typedef struct {
     bool timed;  // the session's command is then a list of programs
     SessionOptions session;
     SimOptions sim;
-    uint64_t judge_memory;  // a bound on this process, simulator included; 0 for none
+    ResourceLimits own_limits;  // on this process, simulator included
     Problem problem;
     Detail detail;  // for a whole program
     VECTOR(LabCase) cases;

@@ -11,10 +11,11 @@
 enum { REPORT_FORMAT = 1, EXIT_WRONG_USE = 2, EXIT_COULD_NOT_JUDGE = 3 };
 
 // A GPU's driver and AddressSanitizer both reserve far more address space than they use.
-static void limit_own_memory(const Job *job) {
+static void limit_self(const Job *job) {
     extern void __asan_init(void) __attribute__((weak));
-    if (job->session.simulated && !__asan_init)
-        process_set_limits(&(ResourceLimits){.memory_bytes = job->judge_memory});
+    ResourceLimits limits = job->own_limits;
+    if (!job->session.simulated || __asan_init) limits.memory_bytes = 0;
+    process_set_limits(&limits);
 }
 
 static Device *open_device(const Job *job, Session *session) {
@@ -47,7 +48,7 @@ static void write_report(Judging *judging) {
 
 static bool judge(Job *job, FILE *report) {
     Judging judging = {.job = job, .json = &(Json){report, false}, .detail.trace_block = -1};
-    limit_own_memory(job);
+    limit_self(job);
     job->session.context = &judging;
     (job->session.whole_program ? program_observe : lab_observe)(&job->session);
     judging.session = session_create(&job->session);

@@ -13,7 +13,7 @@ enum {
     POLL_MILLISECONDS = 50,
     PIPE_BYTES = 1 << 16,
     // In multiples of the processor time limit: how long host code may keep the judge waiting,
-    // and how long one call may keep issuing work. A busy machine must not reach either.
+    // and how long one call may keep a GPU at work. A busy machine must not reach either.
     WAITING_FACTOR = 5,
     CALL_FACTOR = 60,
 };
@@ -56,8 +56,9 @@ static bool is_out_of_time(const Session *session) {
     // A whole program may be waiting for someone to type.
     if (session->options.whole_program)
         return clock->waited > WAITING_FACTOR * limit && !isatty(STDIN_FILENO);
+    // A simulation is bounded by the judge's processor time, which a busy machine does not change.
     return clock->waited > WAITING_FACTOR * limit ||
-           now() - clock->wall_at_start > CALL_FACTOR * limit;
+           (!session->options.simulated && now() - clock->wall_at_start > CALL_FACTOR * limit);
 }
 
 // The stand-in answers SIGXCPU with its stack, which names the line that it is stuck on.

@@ -26,6 +26,10 @@ class Limit:
         return f"{subject} went past the {self.name} limit of {self.amount}."
 
 
+# Time limits count processor time, so that a busy machine changes no grade. Work that has taken
+# this many times its limit by the clock is given up, and is not held against the student.
+PATIENCE = 8
+
 SOURCE_SIZE = Limit("source size", 1 * MIB, "bytes")
 
 COMPILE_TIME = Limit("compile time", 120, "seconds")
@@ -36,7 +40,7 @@ COMPILE_OUTPUT = Limit("compiler output", 1 * MIB, "bytes")
 HOST_TIME = Limit("host time", 20, "seconds")
 CALL_TIME = Limit("host time", 2, "seconds")  # in one call of a lab's reduce
 CALL_OPERATIONS = Limit("operation", 2000, "operations")
-JUDGING_TIME = Limit("judging time", 300, "seconds")  # for one list of a lab's cases
+JUDGING_TIME = Limit("judging time", 300, "seconds")  # of one judge process
 JUDGE_MEMORY = Limit("simulator memory", 8 * GIB, "bytes")
 HOST_MEMORY = Limit("host memory", 4 * GIB, "bytes")
 OUTPUT = Limit("output", 16 * MIB, "bytes")

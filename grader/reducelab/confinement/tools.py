@@ -62,7 +62,7 @@ def run_confined(
         guards.launcher(),
         *_file_options(workdir, allowed),
         *("--memory", str(bounds.memory.value), "--file-size", str(bounds.file_size.value)),
-        *("--cpu", str(bounds.time.value + 1)),  # ends what a killed grader leaves running
+        *("--cpu", str(bounds.time.value)),
         *("--", *command),
     ]
     variables = {name: value for name, value in os.environ.items() if name in _INHERITED}
@@ -107,8 +107,7 @@ def _run(
         assert process.stdout is not None
         try:
             data, exceeded = _collect(process.stdout, bounds)
-            if exceeded is None:
-                process.wait()
+            exceeded = exceeded or _wait(process, bounds.time)
         finally:
             if process.returncode is None:
                 with contextlib.suppress(ProcessLookupError):
@@ -120,7 +119,8 @@ def _run(
 
 
 def _collect(pipe: IO[bytes], bounds: ToolLimits) -> tuple[bytes, Limit | None]:
-    deadline = time.monotonic() + bounds.time.value
+    seconds = bounds.time.value * limits.PATIENCE
+    deadline = time.monotonic() + seconds
     data = bytearray()
     with selectors.DefaultSelector() as selector:
         selector.register(pipe, selectors.EVENT_READ)
@@ -130,7 +130,16 @@ def _collect(pipe: IO[bytes], bounds: ToolLimits) -> tuple[bytes, Limit | None]:
             data += chunk
             if len(data) > bounds.output.value:
                 return bytes(data[: bounds.output.value]), bounds.output
-    return bytes(data), bounds.time
+    raise GraderError(f"The build had not ended after {seconds} seconds. Is the machine busy?")
+
+
+def _wait(process: subprocess.Popen[bytes], time_limit: Limit) -> Limit | None:
+    """nvcc's parts each die of the time limit in their own way, so the time itself is read."""
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    # The kernel enforces the limit by a coarser clock than it reports.
+    used_up = usage.ru_utime + usage.ru_stime > 0.9 * time_limit.value
+    return time_limit if process.returncode != 0 and used_up else None
 
 
 def _limit_named_in(output: str, returncode: int, bounds: ToolLimits) -> Limit | None:

@@ -1,6 +1,7 @@
 """Runs one judge process."""
 
 import json
+import signal
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -32,9 +33,11 @@ def _run(
     except OSError as error:
         raise JudgeError(f"the judge could not start: {error}") from error
     except subprocess.TimeoutExpired:
-        raise JudgeLimitError(limits.JUDGING_TIME) from None
+        raise JudgeError("the judge took too long by the clock. Is the machine busy?") from None
     if done.returncode == 0:
         return
+    if done.returncode == -signal.SIGXCPU:
+        raise JudgeLimitError(limits.JUDGING_TIME)
     said = (done.stderr or b"").decode(errors="replace").strip()
     if said.endswith("the judge ran out of memory"):
         raise JudgeLimitError(limits.JUDGE_MEMORY)

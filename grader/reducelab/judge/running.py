@@ -49,7 +49,8 @@ def judge_lab(
     """
     common = ["lab", f"--device={device}", *problem_arguments(problem)]
     common += [*limit_arguments(limits.CALL_TIME), f"--judge-memory={limits.JUDGE_MEMORY.value}"]
-    deadline = time.monotonic() + limits.JUDGING_TIME.value
+    common.append(f"--judge-time={limits.JUDGING_TIME.value}")
+    deadline = time.monotonic() + limits.JUDGING_TIME.value * limits.PATIENCE
     results: dict[int, CaseResult] = {}
     findings: list[Finding] = []
     reports: list[Json] = []

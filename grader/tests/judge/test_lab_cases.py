@@ -137,9 +137,16 @@ def test_a_case_too_large_to_simulate_is_not_the_students_fault(check):
     assert "device memory limit" in report.unsupported.message
 
 
+def test_a_busy_machine_is_not_the_students_fault(check, monkeypatch):
+    monkeypatch.setattr(limits, "PATIENCE", 0.001)
+    with pytest.raises(JudgeError, match="busy"):
+        check(Case(SPINS))
+
+
 def test_judging_as_a_whole_has_a_time_limit(check, monkeypatch):
     monkeypatch.setattr(limits, "JUDGING_TIME", replace(limits.JUDGING_TIME, value=1))
-    report = check(Case(SPINS), Case(100))
+    monkeypatch.setattr(limits, "PATIENCE", 100)
+    report = check(Case(1 << 20, calls=1000), Case(100))
     assert statuses(report) == ["crash", "skipped"]
     assert "judging time limit" in report.findings[0].message
 

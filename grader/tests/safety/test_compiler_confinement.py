@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from reducelab import paths
+from reducelab import limits, paths
 from reducelab.confinement import ToolLimits, readable, run_confined
 from reducelab.errors import GraderError
 from reducelab.limits import MIB, Limit
@@ -106,10 +106,17 @@ def doubling_macros(levels):
     ],
     ids=lambda value: value if value in ("time", "memory", "file_size", "output") else "",
 )
-def test_each_limit_names_itself(workdir, field, limit, source):
+def test_each_limit_names_itself(workdir, monkeypatch, field, limit, source):
+    monkeypatch.setattr(limits, "PATIENCE", 100)
     run = compile_c(workdir, source, bounds=ToolLimits(**{field: limit}))
     assert run.returncode != 0
     assert run.exceeded == limit
+
+
+def test_time_spent_waiting_is_not_the_students_fault(workdir, monkeypatch):
+    monkeypatch.setattr(limits, "PATIENCE", 0.001)
+    with pytest.raises(GraderError, match="busy"):
+        run_confined(["sleep", "60"], workdir)
 
 
 def test_an_error_that_quotes_a_limit_is_only_an_error(workdir):
