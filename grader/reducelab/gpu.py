@@ -2,8 +2,11 @@
 
 import ctypes
 import functools
+import subprocess
+import sys
 from dataclasses import dataclass
 
+from reducelab import paths
 from reducelab.errors import GraderError, UsageError
 from reducelab.lab import Lab
 
@@ -58,25 +61,25 @@ def require_gpu(next_step: str = "reducelab doctor") -> Gpu:
 
 def largest_n(gpu: Gpu, lab: Lab) -> int:
     """The longest case whose input and scratch fit in the memory that is free now."""
-    try:
-        free = _free_bytes(ctypes.CDLL(_LIBRARY))
-    except _NoGpuError as error:
-        raise GraderError(f"The {gpu.name} cannot be used: {error}.") from None
+    # A process that was forked after the driver started cannot use it, so a new one asks.
+    command = [sys.executable, "-m", __name__]
+    asked = subprocess.run(command, cwd=paths.PACKAGE.parent, capture_output=True, check=False)
+    if asked.returncode:
+        said = asked.stderr.decode(errors="replace").strip()
+        raise GraderError(f"The {gpu.name} cannot be used: {said}.")
     buffers = 3 if lab.operation == "dot" else 2
     element_bytes = 8 if lab.type in ("long long", "double") else 4
-    return max(free - _SPARE_BYTES, 0) // (buffers * element_bytes)
+    return max(int(asked.stdout) - _SPARE_BYTES, 0) // (buffers * element_bytes)
 
 
 def _free_bytes(driver: ctypes.CDLL) -> int:
     """Asked from inside a context, which takes as much memory as the judge's will."""
+    _call(driver, "cuInit", 0)
     device = _ask(driver, "cuDeviceGet", 0)
     context, free, total = ctypes.c_void_p(), ctypes.c_size_t(), ctypes.c_size_t()
     _call(driver, "cuDevicePrimaryCtxRetain", ctypes.byref(context), device)
-    try:
-        _call(driver, "cuCtxSetCurrent", context)
-        _call(driver, "cuMemGetInfo_v2", ctypes.byref(free), ctypes.byref(total))
-    finally:
-        driver.cuDevicePrimaryCtxRelease_v2(device)
+    _call(driver, "cuCtxSetCurrent", context)
+    _call(driver, "cuMemGetInfo_v2", ctypes.byref(free), ctypes.byref(total))
     return free.value
 
 
@@ -131,3 +134,10 @@ def _call(driver: ctypes.CDLL, function: str, *arguments: object) -> None:
         driver.cuGetErrorString(error, ctypes.byref(text))
         said = text.value.decode(errors="replace") if text.value else f"error {error}"
         raise _NoGpuError(f'the driver says "{said}"')
+
+
+if __name__ == "__main__":  # for largest_n
+    try:
+        print(_free_bytes(ctypes.CDLL(_LIBRARY)))
+    except _NoGpuError as failure:
+        sys.exit(str(failure))

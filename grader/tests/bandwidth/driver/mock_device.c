@@ -1,14 +1,17 @@
 // The mock driver's device and memory.
 #include <string.h>
+#include <unistd.h>
 
 #include "mock.h"
 
-enum { MEMORY_KILOHERTZ = 36, MEMORY_BUS_BITS = 37, STEP_LIMIT = 200000 };
+enum { MEMORY_KILOHERTZ = 36, MEMORY_BUS_BITS = 37, NOT_INITIALIZED = 3, STEP_LIMIT = 200000 };
 
 Device *mock_device;
 static size_t allocated_bytes;  // freeing gives nothing back
+static pid_t owner;  // as with the real driver, a fork of this process cannot use the GPU
 
 CuResult cuInit(unsigned flags) {
+    if (!owner) owner = getpid();
     if (!mock_device) mock_device = sim_create(&(SimOptions){.step_limit = STEP_LIMIT});
     return flags == 0 ? CU_SUCCESS : DEVICE_INVALID_VALUE;
 }
@@ -25,7 +28,7 @@ CuResult cuGetErrorString(CuResult error, const char **text) {
 
 CuResult cuDeviceGet(int *device, int ordinal) {
     *device = ordinal;
-    return CU_SUCCESS;
+    return owner == getpid() ? CU_SUCCESS : NOT_INITIALIZED;
 }
 
 CuResult cuDeviceGetName(char *name, int size, int device) {
