@@ -24,17 +24,24 @@ def is_race(finding: Finding) -> bool:
 
 
 def show_races(trial: Trial, findings: list[Finding], ran: Sequence[CaseResult]) -> list[Finding]:
-    """Adds a wrong answer to the last race: once is enough, and no run tells two races apart."""
+    """Adds a wrong answer to one race, if some schedule gives one."""
     races = list(filter(is_race, findings))
     wrong = _wrong_by_schedule(trial, _cases_to_try(trial, races[0], ran)) if races else None
     if wrong is None or wrong.wrong_answer is None:
         return findings
-    race, case = races[-1], wrong.case
+    case = wrong.case
+    race = max(races, key=lambda each: _fit(each, case.schedule))
     order = _OTHER_SCHEDULES[case.schedule]
     shown = f"At n = {case.n}, {order}, {instead_of(wrong.wrong_answer, trial.lab)}."
     details = {**race.details, "wrong_under": case.schedule}
     told = replace(race, why=f"{race.why}\n{shown}".strip(), details=details)
     return [told if each is race else each for each in findings]
+
+
+def _fit(race: Finding, schedule: Schedule) -> tuple[bool, int]:
+    """Only split warps can break a race within a warp. A race of two lines is the easier to see."""
+    within_a_warp = str(race.details.get("pattern")).startswith("one-warp")
+    return within_a_warp == (schedule == "split-warps"), len({site.line for site in race.sites})
 
 
 def _cases_to_try(trial: Trial, race: Finding, ran: Sequence[CaseResult]) -> list[Case]:

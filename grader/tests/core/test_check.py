@@ -44,9 +44,12 @@ def test_a_missing_bounds_check_fails_safety(check, solution):
     assert done.json["parts"]["safety"]["status"] == "fail"
 
 
-@pytest.mark.parametrize("lab", ["08", "10"])
-def test_a_race_comes_with_a_wrong_answer(check, lab):
-    done = check(find_lab(lab).starter.read_text(), lab=lab)
+@pytest.mark.parametrize(("lab", "pattern"), [("08", "two-warps"), ("10", "two-blocks")])
+def test_a_race_comes_with_a_wrong_answer(check, lab, pattern):
+    code = find_lab(lab).starter.read_text()
+    findings = check(code, "--json", lab=lab).json["findings"]
+    assert [each["pattern"] for each in findings if "wrong_under" in each] == [pattern]
+    done = check(code, lab=lab)
     assert re.search(r"is\s+\S+\s+instead\s+of", done.stdout)
     assert re.search(rf"error: .* race on .*\n  lab{lab}.cu:\d+ +\S", done.stdout)
     assert done.stdout.endswith(f"Not passed: 0 of 80.   next: reducelab hint {lab}\n")
