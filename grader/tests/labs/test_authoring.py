@@ -16,7 +16,7 @@ def commands_under(heading, root):
 @pytest.mark.parametrize(
     ("heading", "proofs"),
     [
-        ("A dot-product lab", ["17-dot-product/wrong/a-run-each.cu", "3 of 3 files", "80 / 80"]),
+        ("A dot-product lab", ["17-dot-product/wrong/a-run-each.cu", "3 of 3 files", "80 of 80"]),
         ("A private variant", ["2 of 2 files"]),
     ],
 )
