@@ -29,6 +29,7 @@ class Sample:
     n: int
     element_bytes: int
     outputs: int  # how many results a block contributes to
+    blocks_meet: bool  # whether several blocks contribute to one result
 
     @property
     def counters(self) -> Counters:
@@ -42,7 +43,8 @@ class Sample:
     @cached_property
     def events(self) -> Sequence[TraceEvent]:
         """What the traced block did with its own part of the input."""
-        return own_work(self.launch.trace.events) if self.launch.trace else ()
+        events = self.launch.trace.events if self.launch.trace else ()
+        return own_work(events) if self.blocks_meet else events
 
     @cached_property
     def value_bytes(self) -> int:
@@ -95,9 +97,10 @@ class Evidence:
 
     def _samples(self, result: CaseResult) -> Iterator[Sample]:
         outputs = {"weighted": result.case.weights, "rows": _TILE_ROWS}.get(self.lab.shape, 1)
+        blocks_meet = self.lab.shape != "rows"
         for call in result.calls:
             for launch in _main_launches(call):
-                yield Sample(launch, result.case.n, self.element_bytes, outputs)
+                yield Sample(launch, result.case.n, self.element_bytes, outputs, blocks_meet)
 
 
 def input_bytes(call: Call) -> int:
