@@ -40,8 +40,12 @@ bool workload_open(Workload *workload, Session *session, const InputSpec *spec) 
                            .bytes = problem_buffer_sizes(spec)};
     Buffer buffers[MAX_BUFFERS];
     size_t count = list_buffers(workload, buffers);
-    for (const Buffer *each = buffers; each < buffers + count && is_live(workload); each++)
+    for (const Buffer *each = buffers; each < buffers + count && is_live(workload); each++) {
         *each->address = session_lend(session, each->name, each->size, each->read_only);
+        if (session_options(session)->simulated)
+            sim_set_element_size(session_device(session), *each->address,
+                                 element_size(spec->problem.element));
+    }
     return is_live(workload);
 }
 

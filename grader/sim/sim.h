@@ -32,6 +32,8 @@ Device *sim_create(const SimOptions *options);
 
 // Fills memory with seeded garbage and counts it as never written.
 void sim_forget(Device *device, uint64_t address, size_t size);
+// Findings count this allocation in elements of this size, and not in those of the access.
+void sim_set_element_size(Device *device, uint64_t address, uint32_t size);
 // Loads from this range feed the input_* counters. A store to it is `forbidden`.
 void sim_watch_input(Device *device, uint64_t address, size_t size);
 // Later launches record the events of block `block % blocks`. Negative turns that off.

@@ -63,8 +63,7 @@ static void on_bad_access(const BadAccess *bad) {
     Finding *finding = finding_add(
         bad->run->sim, (FindingKey){bad->run->kernel, kind, false, instruction, NULL, 0});
     if (!finding) return;
-    Place place = {bad->array->name, (int64_t)(bad->address - bad->array->address),
-                   instruction->size};
+    Place place = place_in(bad->array, bad->address - bad->array->address, instruction);
     word(finding, bad, place);
     finding_set_place(finding, place);
     finding_note(finding, bad->run->kernel, instruction, "thread %u of block %u %s it here",

@@ -84,10 +84,15 @@ void finding_note(Finding *finding, const Kernel *kernel, const Instruction *ins
     va_end(arguments);
 }
 
+Place place_in(const Array *array, uint64_t offset, const Instruction *instruction) {
+    uint32_t element_size = array->element_size ? array->element_size : instruction->size;
+    return (Place){array->name, (int64_t)offset, element_size};
+}
+
 Place place_of(const Access *access, uint64_t at) {
     uint64_t offset =
         access->array.space == SPACE_LOCAL ? at % access->array.size : at - access->array.start;
-    return (Place){access->array.name, (int64_t)offset, access->instruction->size};
+    return place_in(&access->array, offset, access->instruction);
 }
 
 Phrase place_phrase(Place place) {

@@ -47,6 +47,7 @@ typedef struct {
     char text[160];
 } Phrase;
 
+Place place_in(const Array *array, uint64_t offset, const Instruction *instruction);
 Place place_of(const Access *access, uint64_t at);
 Phrase place_phrase(Place place);
 void finding_set_place(Finding *finding, Place place);

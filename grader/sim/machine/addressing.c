@@ -30,6 +30,7 @@ static bool find_global(const Sim *sim, uint64_t address, Array *array) {
     array->storage = &allocation->storage;
     array->address = allocation->storage.address;
     array->size = allocation->storage.size;
+    array->element_size = allocation->element_size;
     array->is_read_only = allocation->is_constant;
     if (allocation->is_constant) array->space = SPACE_CONSTANT;
     return true;
@@ -41,18 +42,13 @@ bool find_array(Warp *warp, uint32_t lane, uint64_t address, Array *array) {
     *array = (Array){.space = space_of(address)};
     if (array->space == SPACE_SHARED) return find_shared(warp, (uint32_t)address, array);
     if (array->space == SPACE_GLOBAL) return find_global(run->sim, address, array);
-    uint64_t stack_bytes = run->kernel->stack_bytes;
-    if (array->space == SPACE_LOCAL)
-        *array = (Array){"local",     SPACE_LOCAL, &warp->local, LOCAL_WINDOW, lane * stack_bytes,
-                         stack_bytes, false};
-    else
-        *array = (Array){"arguments",
-                         SPACE_PARAMETER,
-                         &run->parameters,
-                         PARAMETER_WINDOW,
-                         0,
-                         run->parameters.size,
-                         true};
+    bool is_local = array->space == SPACE_LOCAL;
+    array->name = is_local ? "local" : "arguments";
+    array->storage = is_local ? &warp->local : &run->parameters;
+    array->address = is_local ? LOCAL_WINDOW : PARAMETER_WINDOW;
+    array->size = is_local ? run->kernel->stack_bytes : run->parameters.size;
+    array->start = is_local ? lane * array->size : 0;
+    array->is_read_only = !is_local;
     return true;
 }
 

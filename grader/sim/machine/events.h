@@ -11,6 +11,7 @@ typedef struct {
     uint64_t address;      // generic
     uint64_t start, size;  // in the storage
     bool is_read_only;
+    uint32_t element_size;  // 0 if unknown
 } Array;
 
 // The lanes of one load, store or atomic that fall in one array. Sent before memory changes.

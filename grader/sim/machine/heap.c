@@ -72,6 +72,11 @@ void sim_forget(Device *device, uint64_t address, size_t size) {
                        random_next(&sim->garbage_seed));
 }
 
+void sim_set_element_size(Device *device, uint64_t address, uint32_t size) {
+    Allocation *allocation = heap_holding((Sim *)device, address, 0);
+    if (allocation) allocation->element_size = size;
+}
+
 static DeviceStatus allocate(Device *device, size_t size, const AllocationOptions *options,
                              uint64_t *address) {
     Allocation *allocation =

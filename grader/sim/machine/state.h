@@ -44,8 +44,9 @@ static inline LaneMask lane_bit(uint32_t lane) {
 
 typedef struct {
     Storage storage;
-    const char *name;      // given by the judge or the program
-    const char *argument;  // otherwise, its place among the current launch's arguments
+    const char *name;       // given by the judge or the program
+    const char *argument;   // otherwise, its place among the current launch's arguments
+    uint32_t element_size;  // 0 if unknown
     bool is_constant, is_variable;
 } Allocation;
 
