@@ -24,7 +24,8 @@ _MOST_COMPILER_WARNINGS = 3
 def simulate(lab: Lab, source: Source, options: CheckOptions, progress: Progress) -> CheckResult:
     seen = _nothing_seen(lab, source, options)
     # The rules take a while to import, and there is nothing else to do while nvcc runs.
-    threading.Thread(target=importlib.import_module, args=["reducelab.checking.judging"]).start()
+    importing = threading.Thread(target=importlib.import_module, args=[f"{__package__}.judging"])
+    importing.start()
     progress(f"compiling {source.name}")
     try:
         with built_lab(lab, source, cached=options.cache) as program:
@@ -40,6 +41,8 @@ def simulate(lab: Lab, source: Source, options: CheckOptions, progress: Progress
         seen = replace(seen, unjudged=Finding(UNSUPPORTED, str(error)))
     except UnjudgedError as error:
         seen = replace(seen, unjudged=error.finding)
+    finally:
+        importing.join()
     return scored(lab, seen, options)
 
 
