@@ -31,7 +31,7 @@ launcher:
 	@grader/scripts/write-launcher $(REDUCELAB)
 
 test: build
-	@$(MAKE) $(IN_PARALLEL) $(C_SUITES)
+	@$(MAKE) $(IN_PARALLEL) $(C_SUITES) $(MOCK_DRIVER)
 	@$(MAKE) --no-print-directory test-c test-python
 
 demo: build

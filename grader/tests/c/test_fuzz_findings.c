@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/c/support/suite.h"
 #include "tests/fuzz/targets.h"
 
 enum { LONGEST_INPUT = 1 << 16 };
@@ -33,11 +34,5 @@ int main(void) {
     }
     TCase *tests = tcase_create("replay");
     tcase_add_loop_test(tests, is_refused_or_run_without_a_fault, 0, (int)inputs.gl_pathc);
-    Suite *suite = suite_create("fuzz findings");
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_NORMAL);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return run_suite("fuzz findings", tests);
 }

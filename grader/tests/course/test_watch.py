@@ -1,6 +1,7 @@
 """watch, in a real terminal."""
 
 import os
+import signal
 
 import pexpect
 import pytest
@@ -21,6 +22,8 @@ def watch(reducelab_path, folder):
             env={**os.environ, "TERM": "xterm"},
             encoding="utf-8",
             timeout=300,
+            # A suite started in the background inherits an ignored Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         started.append(terminal)
         return terminal
