@@ -6,6 +6,7 @@
 
 enum { DEFAULT_MULTIPROCESSORS = 4, MAX_MULTIPROCESSORS = 256 };
 #define DEFAULT_STEP_LIMIT 2000000000ULL
+#define DEFAULT_STALL_LIMIT 200000000ULL
 #define DEFAULT_MEMORY_LIMIT (1ULL << 30)
 #define START_OF_HEAP 0x100000000000ULL
 
@@ -34,6 +35,7 @@ Device *sim_create(const SimOptions *options) {
                  .traced_block = -1};
     if (options->multiprocessors < 1 || options->multiprocessors > MAX_MULTIPROCESSORS)
         sim->options.multiprocessors = DEFAULT_MULTIPROCESSORS;
+    if (!options->stall_limit) sim->options.stall_limit = DEFAULT_STALL_LIMIT;
     if (!options->memory_limit) sim->options.memory_limit = DEFAULT_MEMORY_LIMIT;
     sim_set_step_limit(&sim->device, options->step_limit);
     heap_install(&sim->device);

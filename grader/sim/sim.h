@@ -21,6 +21,7 @@ typedef struct {
     Schedule schedule;
     int multiprocessors;      // default 4
     uint64_t step_limit;      // warp instructions in one launch; default 2e9
+    uint64_t stall_limit;     // the same, with no block finishing; default 2e8
     uint64_t memory_limit;    // bytes of device memory; default 1 GiB
     const char *toolkit_dir;  // code from headers under it is blamed on its caller's line
     // Receives what device printf prints.

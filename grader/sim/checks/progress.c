@@ -51,8 +51,11 @@ static void report_step_limit(const Block *block) {
     Finding *finding =
         finding_add(run->sim, (FindingKey){run->kernel, "step-limit", false, loop, NULL, 0});
     if (!finding) return;
-    finding_say(finding, "%s went past the instruction limit of %" PRIu64 " instructions",
-                run->kernel->function->name, run->sim->options.step_limit);
+    const SimOptions *options = &run->sim->options;
+    bool in_all = run->steps > options->step_limit;
+    finding_say(finding, "%s went past the instruction limit of %" PRIu64 " instructions%s",
+                run->kernel->function->name, in_all ? options->step_limit : options->stall_limit,
+                in_all ? "" : " with no block finishing");
     finding_note(finding, run->kernel, loop,
                  loop->op == OP_BRANCH ? "most of them went to this loop"
                                        : "there is no busy loop, so the grid is too large");

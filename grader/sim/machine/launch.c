@@ -84,7 +84,7 @@ static DeviceStatus run_launch(Sim *sim, const Kernel *kernel, const Launch *lau
     Run run = begin_run(sim, kernel, launch, seed);
     run.overtaken = overtaken;
     perform(&run);
-    if (run.steps <= sim->options.step_limit && overtaken_begin_replay(overtaken)) {
+    if (!is_out_of_steps(&run) && overtaken_begin_replay(overtaken)) {
         undo_restore(&run.undo);
         findings_roll_back(sim);
         end_run(&run);

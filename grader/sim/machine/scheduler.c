@@ -88,7 +88,7 @@ static bool run_round(const Scheduler *scheduler, Block *block) {
         any_polling |= give_warp_a_turn(scheduler, warp);
     }
     if (!any_ready && !run->status) unblock(block);
-    if (run->steps > run->sim->options.step_limit && !run->status) {
+    if (is_out_of_steps(run) && !run->status) {
         EMIT(stalled, block, STALL_STEP_LIMIT);
         run->status = DEVICE_TIMEOUT;
     }
@@ -125,7 +125,8 @@ static void run_residents(Scheduler *scheduler) {
     for (uint32_t i = scheduler->resident_count; i-- > 0 && !scheduler->run->status;) {
         Block *block = scheduler->blocks[i];
         give_block_a_turn(scheduler, block);
-        if (block->alive_threads) continue;
+        if (block->alive_threads || scheduler->run->status) continue;
+        scheduler->run->steps_at_last_finish = scheduler->run->steps;
         scheduler->blocks[i] = scheduler->blocks[--scheduler->resident_count];
         scheduler->blocks[scheduler->resident_count] = block;
     }

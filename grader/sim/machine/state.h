@@ -97,7 +97,7 @@ typedef struct {
     const Module *module;
     const Launch *launch;
     uint32_t serial, block_threads, block_count;
-    uint64_t steps, memory_version, random;
+    uint64_t steps, steps_at_last_finish, memory_version, random;
     DeviceStatus status;  // anything but OK stops the run
     Storage parameters;
     Tally *tallies;  // by location
@@ -174,6 +174,12 @@ typedef struct Block {
 
 static inline uint64_t volume(const uint32_t size[3]) {
     return (uint64_t)size[0] * size[1] * size[2];
+}
+
+static inline bool is_out_of_steps(const Run *run) {
+    const SimOptions *options = &run->sim->options;
+    return run->steps > options->step_limit ||
+           run->steps - run->steps_at_last_finish > options->stall_limit;
 }
 
 static inline Party party_of(const Warp *warp, const Instruction *instruction, uint32_t lane) {

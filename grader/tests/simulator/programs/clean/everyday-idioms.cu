@@ -45,7 +45,8 @@ __global__ void maximum_by_swap(int *out) {
 __device__ int lock;
 
 __global__ void under_a_lock(int *out) {
-    int sum = cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), element(), cg::plus<int>());
+    int sum =
+        cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), element(), cg::plus<int>());
     if (threadIdx.x % 32) return;
     while (atomicCAS(&lock, 0, 1)) continue;
     __threadfence();
@@ -104,7 +105,8 @@ __constant__ int ONES[4] = {1, 1, 1, 1};
 __global__ void halves_in_three_dimensions(int *out) {
     __shared__ __half tile[2][4][16];
     int t = (threadIdx.z * 4 + threadIdx.y) * 16 + threadIdx.x, copies[4];
-    tile[threadIdx.z][threadIdx.y][threadIdx.x] = __int2half_rn((blockIdx.y * 3 + blockIdx.x) * THREADS + t);
+    tile[threadIdx.z][threadIdx.y][threadIdx.x] =
+        __int2half_rn((blockIdx.y * 3 + blockIdx.x) * THREADS + t);
     __syncthreads();
     for (int i = 0; i < 4; i++) copies[i] = __half2int_rn(tile[1 - threadIdx.z][i][threadIdx.x]);
     atomicAdd(out, copies[threadIdx.y] * ONES[t % 4]);
@@ -126,10 +128,12 @@ int main() {
     expect_sum([&] { padded_struct<<<BLOCKS, THREADS>>>(out, bests); });
     std::vector<Best> copied(BLOCKS);
     cudaMemcpy(copied.data(), bests, BLOCKS * sizeof *bests, cudaMemcpyDeviceToHost);
-    for (auto kernel : {maximum_by_swap, under_a_lock, every_thread_fences, acquire_and_release, coalesced_lanes})
+    for (auto kernel :
+         {maximum_by_swap, under_a_lock, every_thread_fences, acquire_and_release, coalesced_lanes})
         expect_sum([&] { kernel<<<BLOCKS, THREADS>>>(out); });
     void *arguments[] = {&out};
-    expect_sum([&] { cudaLaunchCooperativeKernel((void *)grid_wide_tree, BLOCKS, THREADS, arguments); });
+    expect_sum(
+        [&] { cudaLaunchCooperativeKernel((void *)grid_wide_tree, BLOCKS, THREADS, arguments); });
     expect_sum([&] { halves_in_three_dimensions<<<dim3(3, 2), dim3(16, 4, 2)>>>(out); });
     printf("result=%d expected=%d\n", right, tried);
 }
