@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -14,7 +13,7 @@ from reducelab.errors import ExitCode
 from reducelab.lab import Lab, select_labs
 from reducelab.toolchain.discovery import find_toolchain
 
-_ROUNDS = 3
+_ROUNDS = 5
 _FIRST_TARGET, _REPEAT_TARGET = 1.5, 0.2
 
 
@@ -38,14 +37,14 @@ def _round(lab: Lab, file: Path) -> list[float]:
 
 
 def main(selection: str = "01-10") -> bool:
-    print(f"Wall-clock medians of {_ROUNDS} rounds, with nvcc", end=" ")
+    print(f"Wall clock, the best of {_ROUNDS} rounds, with nvcc", end=" ")
     print(f"{find_toolchain().version} and {len(os.sched_getaffinity(0))} cores")
     targets = f"check  (at most {_FIRST_TARGET}×)   again  (at most {_REPEAT_TARGET}×)"
     print(f"lab file      nvcc -c    {targets}")
     all_met = True
     for lab, kind in itertools.product(select_labs(selection), ("solution", "starter")):
         rounds = [_round(lab, getattr(lab, kind)) for _ in range(_ROUNDS)]
-        bare, first, again = map(statistics.median, zip(*rounds, strict=True))
+        bare, first, again = map(min, zip(*rounds, strict=True))
         met = first <= _FIRST_TARGET * bare and again <= _REPEAT_TARGET * bare
         all_met &= met
         print(

@@ -27,8 +27,10 @@ Mark doubt_raise(const Run *run, Doubt doubt) {
     if (doubts->all.count >= MAX_DISTINCT) {
         uint64_t instructions =
             hash_pair((uintptr_t)doubt.own.instruction, (uintptr_t)doubt.other.instruction);
-        uint64_t *known =
-            map_slot(&doubts->by_instructions, hash_pair(instructions, doubt.gravity));
+        bool is_one_warp = doubt.own.block == doubt.other.block &&
+                           doubt.own.thread / LANES == doubt.other.thread / LANES;
+        uint64_t *known = map_slot(&doubts->by_instructions,
+                                   hash_pair(instructions, 2 * doubt.gravity + is_one_warp));
         if (*known) return (Mark)*known;
         *known = mark;
     }

@@ -114,6 +114,16 @@ START_TEST(a_rule_holds_under_every_schedule) {
 }
 END_TEST
 
+START_TEST(a_race_in_every_block_is_not_also_called_unwritten) {
+    const char *body = OWN_SLOT
+        "st.shared.u32 [%r1], 1; xor.b32 %r2, %thread, 32; mad.lo.u32 %r2, %r2, 4, %tile;"
+        "ld.shared.u32 %r3, [%r2]; setp.eq.u32 %p1, %r3, 1; @%p1 bra end; end:";
+    const PtxOutcome *outcome = run_ptx((PtxRun){.body = body, .blocks = 500, .threads = 64});
+    ck_assert(reports(outcome, "two warps race"));
+    ck_assert(!reports(outcome, "uninitialized-read"));
+}
+END_TEST
+
 static const char *const NAMES[][2] = {
     {"_Z6add_upPKiPi", "add_up"},
     {"_ZZ6add_upPKiPiE4tile", "tile"},
@@ -136,5 +146,6 @@ int main(void) {
     TCase *tests = tcase_create("rules");
     tcase_add_loop_test(tests, a_rule_holds_under_every_schedule, 0, COUNT_OF(CASES));
     tcase_add_loop_test(tests, a_mangled_name_is_shown_plainly, 0, COUNT_OF(NAMES));
+    tcase_add_test(tests, a_race_in_every_block_is_not_also_called_unwritten);
     return run_suite("simulator", tests);
 }
