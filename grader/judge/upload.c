@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "util/containers.h"
+
 // One array on the device: a tile of encoded elements, repeated, and then its spikes.
 typedef struct {
     uint64_t address;
@@ -19,10 +21,6 @@ static Array describe(const Input *input, bool second, uint64_t address) {
     input_encode(element, second ? input->second : input->tile, second ? 1 : input->unit, length,
                  tile);
     return (Array){address, bytes, length * size, second ? 0 : input->spike_count, (char *)tile};
-}
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
 }
 
 static DeviceStatus upload_array(const Input *input, Device *device, Array array) {

@@ -11,6 +11,14 @@ void *allocate_zeroed(size_t count, size_t size);
 // A zero byte follows the copy, so that copied text is a string.
 void *allocate_copy(const void *bytes, size_t size);
 
+static inline uint64_t smaller(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static inline uint64_t larger(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
+}
+
 static inline uint64_t round_up(uint64_t value, uint64_t multiple) {
     return (value + multiple - 1) / multiple * multiple;
 }

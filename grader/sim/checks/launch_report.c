@@ -11,10 +11,6 @@ static void write_counters(Json *json, const Counters *counters, bool with_zeros
     json_close(json, '}');
 }
 
-static uint64_t larger(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
-}
-
 static Counters combined(Counters total, const Counters *line) {
     Counters sum;
 #define ADD(name) sum.name = total.name + line->name;

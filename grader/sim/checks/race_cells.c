@@ -2,9 +2,7 @@
 #include "sim/checks/races.h"
 
 static inline LaneMask racing_lanes(const Visit *visit, const Record *record) {
-    if (is_spent(visit, record) ||
-        (is_same_warp(record, &visit->own) && record->lanes == visit->own.lanes))
-        return 0;
+    if (is_harmless(visit, record, visit->own.lanes)) return 0;
     return unordered_lanes(visit->warp, visit->touch.lane, deed_of(record));
 }
 

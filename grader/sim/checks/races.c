@@ -1,12 +1,7 @@
 // shared-race and global-race: two threads touch the same bytes, one writes, nothing orders them.
 #include "sim/checks/races.h"
 
-// Most cells hold nothing but what a barrier has settled, or what this very lane did.
-static inline bool is_harmless(const Visit *visit, const Record *record, LaneMask lane) {
-    return is_spent(visit, record) || (record->lanes == lane && is_same_warp(record, &visit->own));
-}
-
-// The short way through such a cell. False if it needs the long one.
+// The short way through a harmless cell. False if it needs the long one.
 static inline bool visit_quickly(const Visit *visit, Record *write, Record *reads, LaneMask lane,
                                  bool is_read) {
     if (write && !is_harmless(visit, write, lane)) return false;

@@ -44,6 +44,11 @@ static inline bool is_same_warp(const Record *a, const Record *b) {
     return a->block == b->block && a->warp == b->warp;
 }
 
+// Most cells hold nothing but what a barrier has settled, or what this very lane did.
+static inline bool is_harmless(const Visit *visit, const Record *record, LaneMask lane) {
+    return is_spent(visit, record) || (record->lanes == lane && is_same_warp(record, &visit->own));
+}
+
 static inline Record *cell_in(const ShadowPage *page, Plane plane, size_t cell) {
     return page->planes[plane] ? &page->planes[plane][cell] : NULL;
 }

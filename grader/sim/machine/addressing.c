@@ -54,9 +54,7 @@ bool find_array(Warp *warp, uint32_t lane, uint64_t address, Array *array) {
 
 static void compute_addresses(const Warp *warp, const Instruction *instruction, Row *addresses) {
     const uint64_t *base = row_of(warp, instruction->address);
-    uint64_t window = instruction->space == SPACE_SHARED  ? SHARED_WINDOW
-                      : instruction->space == SPACE_LOCAL ? LOCAL_WINDOW
-                                                          : 0;
+    uint64_t window = window_of(instruction->space);
     uint64_t kept = window ? UINT32_MAX : UINT64_MAX, offset = (uint64_t)instruction->offset;
     for (int lane = 0; lane < LANES; lane++)
         addresses->lane[lane] = ((base[lane] + offset) & kept) + window;

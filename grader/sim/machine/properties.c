@@ -44,10 +44,6 @@ static DeviceStatus get_attribute(Device *device, int attribute, int *value) {
     return DEVICE_OK;
 }
 
-static uint64_t smaller(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
-
 uint32_t kernel_max_threads(const Kernel *kernel) {
     uint32_t bound = kernel->function->max_threads;
     return bound ? (uint32_t)smaller(bound, MAX_BLOCK_THREADS) : MAX_BLOCK_THREADS;

@@ -133,11 +133,6 @@ void decode_move(Decoder *decoder) {
     }
 }
 
-// Global, constant and parameter addresses are generic ones already.
-static uint64_t window_of(Space space) {
-    return space == SPACE_SHARED ? SHARED_WINDOW : space == SPACE_LOCAL ? LOCAL_WINDOW : 0;
-}
-
 void decode_convert_address(Decoder *decoder) {
     uint64_t window = window_of(take_space(decoder));
     if (take_modifier(decoder, "to")) window = -window;

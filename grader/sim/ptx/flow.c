@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     Instruction *code;
-    uint32_t first, count, next_rank;
+    uint32_t first, next_rank;
     uint32_t *arrivals;  // for each instruction, its list of incoming edges; 0 ends a list
     bool *seen;
     VECTOR(Edge) edges;
@@ -64,7 +64,6 @@ static void rank_from(Graph *graph, uint32_t last) {
 static void rank_instructions(Instruction *code, uint32_t count, const Function *function) {
     Graph graph = {.code = code,
                    .first = function->first,
-                   .count = count,
                    .next_rank = function->first + (function->is_kernel ? KERNEL_RANK : 0),
                    .arrivals = allocate_zeroed(count, sizeof(uint32_t)),
                    .seen = allocate_zeroed(count, sizeof(bool))};

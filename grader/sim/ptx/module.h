@@ -11,6 +11,11 @@
 #define PARAMETER_WINDOW 0x030000000000ULL
 #define FUNCTION_WINDOW 0x040000000000ULL
 
+// Global, constant and parameter addresses are generic ones already.
+static inline uint64_t window_of(Space space) {
+    return space == SPACE_SHARED ? SHARED_WINDOW : space == SPACE_LOCAL ? LOCAL_WINDOW : 0;
+}
+
 // Each shared array lies in the middle of a slot of its own, so an overrun never lands in the next.
 enum { SHARED_SLOT_BITS = 20, SHARED_SLOTS = 4096 };
 enum { SLOT_DYNAMIC = 1, SLOT_RESERVED, FIRST_STATIC_SLOT };
