@@ -72,6 +72,20 @@ def reducelab(reducelab_path, tmp_path):
 
 
 @pytest.fixture
+def script(tmp_path):
+    """Writes a shell script that stands in for a tool, and gives its path."""
+
+    def write(name, body):
+        path = tmp_path / "bin" / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(f"#!/bin/sh\n{body}\n")
+        path.chmod(0o755)
+        return str(path)
+
+    return write
+
+
+@pytest.fixture
 def mock_driver(monkeypatch, tmp_path):
     """Processes that this test starts find the mock. This one never loads it."""
     folder = ROOT / "build" / "tests" / "driver"

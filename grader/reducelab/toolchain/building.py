@@ -66,9 +66,9 @@ def built_lab(
     lab: Lab, source: Source, target: targets.Target = targets.SIMULATOR, *, cached: bool = True
 ) -> Iterator[Program]:
     problem = problem_of(lab)
-    flags = [*target, *judge.compile_flags(header_link(0), problem)]
+    flags = judge.compile_flags(header_link(0), problem)
     with workspace(source.name, source.text, [paths.COMMON]) as folder:
-        compiled = _compile(source, flags, folder, problem, cached)
+        compiled = _compile(source, target, flags, folder, problem, cached)
         if objects.defines_main(compiled.code):
             raise BuildError(source, pitfalls.leftover_main(source))
         yield _link(source, compiled, folder, problem)
@@ -80,22 +80,28 @@ def built_program(
 ) -> Iterator[Program]:
     """One's own whole program, which may include any file."""
     folders = [source.path.parent, *includes]
-    flags = [*targets.SIMULATOR, "--extended-lambda", "--expt-relaxed-constexpr"]
+    flags = ["--extended-lambda", "--expt-relaxed-constexpr"]
     flags += [f"-I{header_link(index)}" for index in range(len(folders))]
     flags += judge.compile_flags(header_link(len(folders)), None)
     flags += ["-D" + define.replace(",", "\\,") for define in defines]
     with workspace(source.name, source.text, [*folders, paths.COMMON]) as folder:
-        yield _link(source, _compile(source, flags, folder, None, True), folder, None)
+        compiled = _compile(source, targets.SIMULATOR, flags, folder, None, cached=True)
+        yield _link(source, compiled, folder, None)
 
 
 def _compile(
-    source: Source, flags: list[str], folder: Path, problem: judge.Problem | None, cached: bool
+    source: Source,
+    target: targets.Target,
+    flags: list[str],
+    folder: Path,
+    problem: judge.Problem | None,
+    cached: bool,
 ) -> Compiled:
     if source.is_too_large:
         raise _past_limit(source, limits.SOURCE_SIZE, source.name)
     if finding := pitfalls.not_source_code(source):
         raise BuildError(source, finding)
-    compiled = compile_object(source, flags, folder, trusted=problem is None, cached=cached)
+    compiled = compile_object(source, target, flags, folder, trusted=problem is None, cached=cached)
     if isinstance(compiled, limits.Limit):
         raise _past_limit(source, compiled, f"Compiling {source.name}")
     if compiled.code:

@@ -9,16 +9,18 @@ from pathlib import Path
 
 from reducelab import cache, limits, paths
 from reducelab.confinement import ToolRun, run_confined
-from reducelab.errors import GraderError, UsageError
-from reducelab.toolchain.discovery import find_toolchain
+from reducelab.errors import GraderError
+from reducelab.toolchain.diagnostics import read_diagnostics
+from reducelab.toolchain.discovery import cannot_work, find_toolchain
 from reducelab.toolchain.source import Source
-from reducelab.toolchain.workspace import copy_name
+from reducelab.toolchain.targets import Target
+from reducelab.toolchain.workspace import copy_name, workspace
 
 OBJECT = "code.o"
 _DEPENDENCIES = "code.d"
+_EMPTY = "empty.cu"
 _KILLED = re.compile(r"^(nvcc error|gcc|g\+\+) *: .*(signal 9|Killed signal).*", re.M)
 _DISK_FULL = re.compile(r".*(No space left on device|Disk quota exceeded).*")
-_BROKEN_TOOLCHAIN = re.compile(r".*(nvcc fatal|unsupported (GNU|clang) version|cannot execute).*")
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,17 @@ def run_tool(command: Sequence[str | Path], folder: Path, *, trusted: bool) -> T
 
 
 def compile_object(
-    source: Source, flags: Sequence[str], folder: Path, *, trusted: bool, cached: bool
+    source: Source,
+    target: Target,
+    flags: Sequence[str],
+    folder: Path,
+    *,
+    trusted: bool,
+    cached: bool,
 ) -> Compiled | limits.Limit:
     """Leaves OBJECT in the workspace `folder`. Answers with the limit that nvcc passed, if any."""
     toolchain = find_toolchain()
-    command = [str(toolchain.nvcc), *flags, "-c", copy_name(source.name), "-o", OBJECT]
+    command = [str(toolchain.nvcc), *target, *flags, "-c", copy_name(source.name), "-o", OBJECT]
     common = sorted((file.name, _digest(file)) for file in paths.COMMON.glob("*.*h"))
     key = cache.make_key("object", command, source.text, trusted, common, toolchain.identity)
     if cached and (compiled := _recall(key, folder)):
@@ -50,27 +58,31 @@ def compile_object(
     # Only a trusted program has headers of its own, or may name files for us to open.
     listing = ["-MMD", "-MF", _DEPENDENCIES] if trusted else []
     run = run_tool([*command, *listing], folder, trusted=trusted)
-    if run.exceeded:
-        return run.exceeded
     if run.returncode:
-        _raise_if_machine_is_at_fault(run.output, flags, folder)
-        return Compiled(b"", run.output)
+        if not _is_plainly_at_fault(source, run):
+            _require_working_compiler(target, trusted)
+        return run.exceeded or Compiled(b"", run.output)
     compiled = Compiled((folder / OBJECT).read_bytes(), run.output)
     if cached:
         _remember(key, compiled, _own_headers(folder) if trusted else {})
     return compiled
 
 
-def _raise_if_machine_is_at_fault(output: str, flags: Sequence[str], folder: Path) -> None:
-    """A file can make nvcc print anything, so an empty one must fail in the same way."""
-    if not (_DISK_FULL.search(output) or _BROKEN_TOOLCHAIN.search(output)):
-        return
-    (folder / "empty.cu").write_bytes(b"")
-    said = run_tool([find_toolchain().nvcc, *flags, "-c", "empty.cu"], folder, trusted=False).output
-    if full := _DISK_FULL.search(said):
+def _is_plainly_at_fault(source: Source, run: ToolRun) -> bool:
+    """An error on one of its own lines shows that nvcc got through the toolkit's headers."""
+    errors = read_diagnostics(run.output, source, "error")
+    on_own_line = any(site.file == source.name for error in errors for site in error.sites)
+    return on_own_line and not _DISK_FULL.search(run.output)
+
+
+def _require_working_compiler(target: Target, trusted: bool) -> None:
+    """A machine can fail in any words, and a file can make nvcc print any. An empty one cannot."""
+    with workspace(_EMPTY, "", []) as folder:
+        run = run_tool([find_toolchain().nvcc, *target, "-c", _EMPTY], folder, trusted=trusted)
+    if full := _DISK_FULL.search(run.output):
         raise GraderError(f"This machine could not finish the build: {full[0]}")
-    if broken := _BROKEN_TOOLCHAIN.search(said):
-        raise UsageError(f"nvcc cannot work here: {broken[0].strip()}", "reducelab doctor")
+    if run.returncode:
+        raise cannot_work(run.returncode, run.output)
 
 
 def _own_headers(folder: Path) -> dict[str, str | None]:

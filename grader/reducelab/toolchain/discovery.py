@@ -23,7 +23,10 @@ class Toolchain:
     @functools.cached_property
     def root(self) -> Path:
         """The toolkit's folder. Only nvcc knows it, since the PATH may hold a wrapper script."""
-        found = re.search(r"^#\$ TOP=(.+)$", _ask(self.nvcc, "--dryrun", "-c", "any.cu"), re.M)
+        status, said = _ask(self.nvcc, "--dryrun", "-c", "any.cu")
+        if status:
+            raise cannot_work(status, said)
+        found = re.search(r"^#\$ TOP=(.+)$", said, re.M)
         return Path(found[1]).resolve() if found else self.nvcc.parent.parent
 
     @functools.cached_property
@@ -43,13 +46,23 @@ class Toolchain:
 
 def nvcc_version(nvcc: Path) -> str:
     """As in 13.0.88."""
-    found = re.search(r"\bV(\d+)\.\d+\.\d+", _ask(nvcc, "--version"))
+    _, said = _ask(nvcc, "--version")
+    found = re.search(r"\bV(\d+)\.\d+\.\d+", said)
     if not found:
         raise UsageError(f"{nvcc} does not say which version it is.", "reducelab doctor")
     if int(found[1]) < OLDEST_CUDA:
         problem = f"{nvcc} is from CUDA {found[1]}, and reducelab needs {OLDEST_CUDA} or later."
         raise UsageError(problem, "reducelab doctor")
     return found[0][1:]
+
+
+def cannot_work(status: int, said: str) -> UsageError:
+    """For an nvcc that has failed with no one's code to blame."""
+    lines = [line.strip() for line in said.splitlines() if line.strip()]
+    errors = [line for line in lines if re.search(r"\b(error|fatal)\b", line)]
+    cause = next(iter(errors + lines[-1:]), f"it ends with status {status}, and does not say why.")
+    cause = re.sub(r"^nvcc (error|fatal) *: ", "", cause)
+    return UsageError(f"nvcc cannot work here: {cause}", "reducelab doctor")
 
 
 def system_nvcc() -> Path | None:
@@ -97,6 +110,6 @@ def _program(name: str) -> Path | None:
     return Path(found).resolve() if found else None
 
 
-def _ask(nvcc: Path, *arguments: str) -> str:
+def _ask(nvcc: Path, *arguments: str) -> tuple[int, str]:
     done = subprocess.run([nvcc, *arguments], capture_output=True, check=False)
-    return os.fsdecode(done.stdout + done.stderr)
+    return done.returncode, os.fsdecode(done.stdout + done.stderr)

@@ -14,6 +14,8 @@ import time
 import pytest
 from classroom.downloads import grades, read_csv, write_tree, write_zip
 
+from reducelab.toolchain.discovery import find_toolchain
+
 EVIL = "=cmd|' <img src=x> $(touch pwned)"
 COURSE = "seed = 4242\nlate_penalty = 10\n"
 ROSTER = """Student,ID,SIS User ID,SIS Login ID,Section,Lab 3 (71)
@@ -169,12 +171,13 @@ def test_a_damaged_result_is_graded_again(out, reducelab):
     assert outputs(out) == expected
 
 
-def test_a_broken_compiler_gives_no_one_a_zero(out, reducelab):
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_a_broken_compiler_gives_no_one_a_zero(out, reducelab, script, wrapped):
     expected = outputs(out)
     forget(out, "racy_3")
-    compiler = write_tree(out.parent, {"bin/g++": "#!/bin/sh\nexit 1\n"}) / "bin/g++"
-    compiler.chmod(0o755)
-    reducelab(*GRADE, env={"NVCC_CCBIN": str(compiler)})
+    real = find_toolchain().root / "bin/nvcc"
+    nvcc = script("nvcc", f'exec "{real}" "$@"') if wrapped else str(real)
+    reducelab(*GRADE, env={"REDUCELAB_NVCC": nvcc, "NVCC_CCBIN": script("g++", "exit 1")})
     row = grades(out)["racy_3", "03"]
     assert (row["score"], row["status"]) == ("", "needs-review")
     reducelab(*GRADE)

@@ -2,6 +2,8 @@
 
 import pytest
 
+from reducelab.toolchain.discovery import find_toolchain
+
 
 def assert_refused(done, said):
     assert done.returncode == 2
@@ -33,11 +35,39 @@ def test_a_missing_compiler(check, solution):
     assert_refused(check(solution(), env={"REDUCELAB_NVCC": "/no/nvcc"}), "nvcc, was not found")
 
 
-def test_a_compiler_that_is_too_old(check, solution, tmp_path):
-    old = tmp_path / "nvcc"
-    old.write_text("#!/bin/sh\necho Cuda compilation tools, release 11.8, V11.8.89\n")
-    old.chmod(0o755)
-    assert_refused(check(solution(), env={"REDUCELAB_NVCC": str(old)}), "needs 12 or later")
+def test_a_compiler_that_is_too_old(check, solution, script):
+    old = script("nvcc", "echo Cuda compilation tools, release 11.8, V11.8.89")
+    assert_refused(check(solution(), env={"REDUCELAB_NVCC": old}), "needs 12 or later")
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_a_broken_host_compiler(check, solution, script, wrapped):
+    real = find_toolchain().root / "bin/nvcc"
+    nvcc = script("nvcc", f'exec "{real}" "$@"') if wrapped else str(real)
+    done = check(solution(), env={"REDUCELAB_NVCC": nvcc, "NVCC_CCBIN": script("g++", "exit 1")})
+    assert_refused(done, "nvcc cannot work here: Failed to preprocess host compiler properties")
+
+
+@pytest.mark.parametrize(
+    ("says", "shown"),
+    [
+        ("", "it ends with status 1"),
+        ("sh: 1: cicc: not found", "cicc: not found"),
+        ("/usr/include/math.h(79): error: bad specification", "bad specification"),
+        ("cc1plus: out of memory allocating 16 bytes", "out of memory"),
+    ],
+)
+def test_a_compiler_that_fails_every_file_blames_no_file(check, solution, script, says, shown):
+    answers_questions = f'--version|--dryrun) exec "{find_toolchain().nvcc}" "$@";;'
+    nvcc = script("nvcc", f"case $1 in {answers_questions} esac; echo '{says}'; exit 1")
+    done = check(solution(), env={"REDUCELAB_NVCC": nvcc})
+    assert_refused(done, "nvcc cannot work here")
+    assert shown in done.stderr
+
+
+def test_a_define_that_breaks_the_headers_is_not_the_machines_fault(reducelab, tmp_path):
+    (tmp_path / "a.cu").write_text("int main() {}")
+    assert reducelab("run", "a.cu", "-D", "size_t=1", "--json").kinds == {"compile-error"}
 
 
 def test_insisting_on_a_gpu_that_is_not_there(check, solution):

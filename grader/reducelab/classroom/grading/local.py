@@ -1,5 +1,6 @@
 """Does jobs on this machine: simulation on many cores, and timing one job at a time."""
 
+import contextlib
 import importlib
 import shutil
 import sys
@@ -104,7 +105,9 @@ def _prepare_once() -> None:
     importlib.import_module("reducelab.checking.simulation")
     importlib.import_module("reducelab.checking.judging")
     toolchain = find_toolchain()
-    _ = toolchain.root, toolchain.identity, probe_guards()
+    _ = toolchain.identity, probe_guards()
+    with contextlib.suppress(ReducelabError):  # each job then meets the failure, and records it
+        _ = toolchain.root
 
 
 def _solution_failure(job: Job, record: Record) -> str:
