@@ -25,8 +25,8 @@ def judge_on_gpu(
     gpu: Gpu, lab: Lab, source: Source, seen: CheckResult, options: CheckOptions, tell: Progress
 ) -> CheckResult:
     seen = replace(seen, provenance=replace(seen.provenance, device=f"simulator and {gpu.name}"))
-    is_timed = lab.bandwidth != "none" and options.n is None
-    untimed = Part("fail", 0, options.weights.bandwidth) if is_timed else NOT_MEASURED
+    untimed = _before_timing(lab, options)
+    is_timed = untimed.status != "not-measured"
     if not _worth_running(seen, options):
         return scored(lab, seen, options, untimed)
     tell(f"compiling {source.name} for the {gpu.name}")
@@ -42,6 +42,15 @@ def judge_on_gpu(
         # It built for the simulator, so it needs something that this older GPU lacks.
         note = f"The code does not build for this GPU, so it was not run there: {error.reason}."
         return scored(lab, replace(seen, notes=(*seen.notes, note)), options)
+
+
+def _before_timing(lab: Lab, options: CheckOptions) -> Part:
+    """The bandwidth part of a file that gets no further."""
+    if lab.bandwidth == "none" or options.n is not None:
+        return NOT_MEASURED
+    if lab.bandwidth == "solution" and not lab.solution.is_file():
+        return Part("not-measured", summary="the lab's solution is not here to time it against")
+    return Part("fail", 0, options.weights.bandwidth)
 
 
 def _worth_running(seen: CheckResult, options: CheckOptions) -> bool:

@@ -45,7 +45,9 @@ def test_the_gpu_runs_the_cases_again_and_its_own(on_mock, solution):
     assert "Mock GPU" in answer["provenance"]["device"]
 
 
-def test_being_right_only_at_simulated_sizes_fails_the_group(on_mock, solution):
+def test_being_right_only_at_simulated_sizes_fails_the_group(on_mock, solution, tmp_path):
+    (tmp_path / "own/17-small/solution").mkdir()
+    (tmp_path / "own/17-small/solution/lab17.cu").write_text(solution())
     code = solution("03", LOSES_THE_END)
     assert on_mock(code, "--device", "sim")["passed"]
     answer = on_mock(code, bandwidth="solution")
@@ -58,3 +60,11 @@ def test_unsafe_code_goes_to_the_gpu_only_on_request(on_mock, solution):
     code = solution("03", ("__syncthreads();", ""))
     assert gpu_sizes(on_mock(code)) == []
     assert gpu_sizes(on_mock(code, "--device", "gpu")) == [1024, 300, 9001]
+
+
+@pytest.mark.parametrize("edits", [(), (LOSES_THE_END,)])
+def test_a_lab_handed_out_without_its_solution_is_not_timed(on_mock, solution, edits):
+    answer = on_mock(solution("03", *edits), bandwidth="solution")
+    assert (answer["passed"], answer["max_score"]) == (not edits, 80)
+    assert answer["parts"]["bandwidth"]["status"] == "not-measured"
+    assert "solution is not here" in answer["parts"]["bandwidth"]["summary"]
