@@ -27,7 +27,7 @@ def command(out: Path, labs: str | None, course_file: Path | None, allow_unconfi
     from reducelab.classroom.course import load_course
     from reducelab.classroom.gradescope.bundle import autograder_zip
     from reducelab.classroom.gradescope.results import points
-    from reducelab.student.storage import write_atomically
+    from reducelab.files import write_atomically
 
     course = load_course(course_file)
     course = replace(course, selection=labs or course.selection)

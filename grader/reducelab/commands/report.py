@@ -8,8 +8,8 @@ import click
 from reducelab.checking.choosing import choose
 from reducelab.commands.check import check_and_record
 from reducelab.errors import ExitCode, UsageError
+from reducelab.files import write_atomically
 from reducelab.lab.loader import MAX_N
-from reducelab.student.storage import write_atomically
 from reducelab.terminal import options as shared
 from reducelab.terminal.style import progress_line, show, styled
 

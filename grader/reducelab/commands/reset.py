@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from reducelab.files import write_atomically, write_if_absent
 from reducelab.student.folder import Progress, require_folder
 from reducelab.student.labs import lab_in, nearby
-from reducelab.student.storage import write_atomically, write_if_absent
 from reducelab.text import printable, read_bytes
 
 

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from reducelab.errors import UsageError
-from reducelab.student.storage import damaged, load_record, save_record
+from reducelab.student.records import damaged, load_record, save_record
 
 STATE_DIRECTORY = ".reducelab"
 MANIFEST = Path(STATE_DIRECTORY, "folder.json")

@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from reducelab import paths
 from reducelab.classroom.course import Course
+from reducelab.files import write_atomically, write_if_absent
 from reducelab.lab import Lab
 from reducelab.student.folder import COURSE_FILE, StudentFolder
 from reducelab.student.pages import copies_of
-from reducelab.student.storage import write_atomically, write_if_absent
 from reducelab.text import read_bytes
 
 _BOOK = ("primer.md", "glossary.md", "symptoms.md", "studying.md", "performance.md")

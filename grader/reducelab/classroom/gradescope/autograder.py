@@ -15,7 +15,7 @@ from reducelab.classroom.grading.store import Store
 from reducelab.classroom.submissions import Download, collect_one_student
 from reducelab.confinement import require_isolation
 from reducelab.errors import GraderError, ReducelabError
-from reducelab.student.storage import write_atomically
+from reducelab.files import write_atomically
 
 # Gradescope shows nothing at all for a run that passes its limit, ten minutes by default.
 _SECONDS_ALLOWED = 570

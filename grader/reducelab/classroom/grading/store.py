@@ -20,9 +20,9 @@ from reducelab import FORMAT
 from reducelab.classroom.grading.jobs import Job
 from reducelab.classroom.grading.record import Record
 from reducelab.errors import UsageError
+from reducelab.files import write_atomically, write_if_changed
 from reducelab.findings import Json
 from reducelab.lab import Lab
-from reducelab.student.storage import write_atomically
 
 Stage = Literal["sim", "gpu"]
 
@@ -85,9 +85,3 @@ class Store:
 
     def write(self, name: str, data: Json) -> None:
         write_atomically(self.folder / name, json.dumps({"format": FORMAT, **data}).encode())
-
-
-def write_if_changed(path: Path, content: bytes) -> None:
-    """A file's time then says when it last changed, which shows whose feedback is new."""
-    if not (path.is_file() and path.read_bytes() == content):
-        write_atomically(path, content)

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from reducelab.classroom import overrides
 from reducelab.classroom.gradebook import Gradebook, Graded
 from reducelab.classroom.grading.local import solution_job
-from reducelab.classroom.grading.store import write_if_changed
 from reducelab.classroom.marks import Mark, share_of_total
 from reducelab.classroom.reports import tables
 from reducelab.classroom.reports.feedback import feedback_page, page_name
@@ -17,6 +16,7 @@ from reducelab.classroom.rosters import Roster
 from reducelab.classroom.sheets import csv_bytes, format_number
 from reducelab.classroom.submissions import Student, Unplaced
 from reducelab.confinement import Isolation
+from reducelab.files import write_if_changed
 from reducelab.lab import Lab
 from reducelab.pages import render_page
 
