@@ -6,13 +6,19 @@ typedef struct {
     uint64_t at;
 } Span;
 
-static DeviceStatus find_span(Device *device, uint64_t address, size_t size, Span *span) {
+// False if there is nothing to do. That is no error for zero bytes, whatever their address.
+static bool find_span(Device *device, uint64_t address, size_t size, Span *span,
+                      DeviceStatus *status) {
     Sim *sim = (Sim *)device;
+    *status = sim->fault;
+    if (sim->fault || size == 0) return false;
     Allocation *allocation = heap_holding(sim, address, size);
-    if (sim->fault) return sim->fault;
-    if (!allocation) return DEVICE_INVALID_VALUE;
+    if (!allocation) {
+        *status = DEVICE_INVALID_VALUE;
+        return false;
+    }
     *span = (Span){&allocation->storage, address - allocation->storage.address};
-    return DEVICE_OK;
+    return true;
 }
 
 // Once reported, the bytes count as written: the host has them now.
@@ -30,17 +36,17 @@ void use_stored_marks(Sim *sim, Storage *storage, uint64_t at, uint64_t size) {
 
 static DeviceStatus write_memory(Device *device, uint64_t to, const void *from, size_t size) {
     Span span;
-    DeviceStatus status = find_span(device, to, size, &span);
-    if (status) return size ? status : ((Sim *)device)->fault;
-    if (size) memmove(span.storage->bytes + span.at, from, size);
+    DeviceStatus status;
+    if (!find_span(device, to, size, &span, &status)) return status;
+    memmove(span.storage->bytes + span.at, from, size);
     memset(span.storage->states + span.at, BYTE_WRITTEN, size);
     return DEVICE_OK;
 }
 
 static DeviceStatus fill_memory(Device *device, uint64_t to, uint8_t byte, size_t size) {
     Span span;
-    DeviceStatus status = find_span(device, to, size, &span);
-    if (status) return size ? status : ((Sim *)device)->fault;
+    DeviceStatus status;
+    if (!find_span(device, to, size, &span, &status)) return status;
     memset(span.storage->bytes + span.at, byte, size);
     memset(span.storage->states + span.at, BYTE_WRITTEN, size);
     return DEVICE_OK;
@@ -48,18 +54,18 @@ static DeviceStatus fill_memory(Device *device, uint64_t to, uint8_t byte, size_
 
 static DeviceStatus read_memory(Device *device, void *to, uint64_t from, size_t size) {
     Span span;
-    DeviceStatus status = find_span(device, from, size, &span);
-    if (status) return size ? status : ((Sim *)device)->fault;
+    DeviceStatus status;
+    if (!find_span(device, from, size, &span, &status)) return status;
     use_stored_marks((Sim *)device, span.storage, span.at, size);
-    if (size) memmove(to, span.storage->bytes + span.at, size);
+    memmove(to, span.storage->bytes + span.at, size);
     return DEVICE_OK;
 }
 
 static DeviceStatus copy_memory(Device *device, uint64_t to, uint64_t from, size_t size) {
     Span target, source;
-    DeviceStatus status = find_span(device, to, size, &target);
-    if (!status) status = find_span(device, from, size, &source);
-    if (status) return size ? status : ((Sim *)device)->fault;
+    DeviceStatus status;
+    if (!find_span(device, to, size, &target, &status)) return status;
+    if (!find_span(device, from, size, &source, &status)) return status;
     if (target.storage->is_borrowed)
         return read_memory(device, target.storage->bytes + target.at, from, size);
     storage_copy(target.storage, target.at, source.storage, source.at, size);
