@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "util/names.h"
+
 static bool is_repeat(const Blame *a, const Blame *b) {
     return strcmp(a->kind, b->kind) == 0 && strcmp(a->message, b->message) == 0 &&
            memcmp(&a->stack, &b->stack, sizeof a->stack) == 0;
@@ -29,7 +31,10 @@ static void write_one(const Blame *blame, Json *json) {
     json_string(json, "why", blame->why ? blame->why : "");
     json_uint(json, "count", blame->count);
     json_string(json, "case", blame->label[0] ? blame->label : NULL);
-    json_string(json, "symbol", blame->symbol);
+    if (blame->symbol) {
+        PlainName kernel = plain_name(blame->symbol);
+        json_bytes(json, "kernel", kernel.text, kernel.length);
+    }
     json_bool(json, "from_device", blame->from_device);
     json_open(json, "stack", '[');
     for (size_t i = 0; i < PROTOCOL_STACK_DEPTH && blame->stack.frames[i]; i++)

@@ -1,5 +1,7 @@
 #include "judge/operation.h"
 
+#include "util/names.h"
+
 static const char *const KIND_NAMES[] = {"launch",   "memset", "copy",       "upload",
                                          "allocate", "free",   "synchronize"};
 
@@ -26,6 +28,8 @@ static void write_dimensions(Json *json, const char *key, const uint32_t *dimens
 
 static void write_launch(const Operation *operation, Json *json) {
     json_open(json, "launch", '{');
+    PlainName kernel = plain_name(operation->symbol);
+    json_bytes(json, "kernel", kernel.text, kernel.length);
     json_string(json, "symbol", operation->symbol);
     write_dimensions(json, "grid", operation->launch.grid);
     write_dimensions(json, "block", operation->launch.block);

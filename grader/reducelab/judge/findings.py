@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from reducelab.confinement import run_confined
-from reducelab.judge.parsing import Json, parse_finding, plain_name
+from reducelab.judge.parsing import Json, parse_finding
 from reducelab.judge.report import Finding, Site, Unsupported
 
 
@@ -31,8 +31,7 @@ def _host_sites(program: Path, toolkit_dir: Path | None, addresses: list[int]) -
 
 def _host_finding(data: Json, program: Path, toolkit_dir: Path | None) -> Finding:
     sites = _host_sites(program, toolkit_dir, data["stack"])
-    kernel = data["symbol"] and plain_name(data["symbol"])
-    return replace(parse_finding(data), sites=sites, kernel=kernel)
+    return replace(parse_finding(data), sites=sites)
 
 
 def _as_unsupported(finding: Finding) -> Unsupported:

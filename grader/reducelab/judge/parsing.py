@@ -1,6 +1,5 @@
 """Turns the judge's JSON into the report's classes."""
 
-import re
 from dataclasses import fields
 from typing import Any
 
@@ -32,20 +31,6 @@ def _known(kind: type, data: Json, **parsed: object) -> Json:
     }
 
 
-def plain_name(symbol: str) -> str:
-    """A kernel's own name, without the namespaces and types that C++ mangles into its symbol."""
-    start = re.match(r"_Z(N?)L?", symbol)
-    if not start:
-        return symbol
-    name, rest = symbol, symbol[start.end() :]
-    while length := re.match(r"L?(\d+)", rest):
-        end = length.end() + int(length[1])
-        name, rest = rest[length.end() : end], rest[end:]
-        if not start[1]:
-            break
-    return name
-
-
 def parse_finding(data: Json) -> Finding:
     sites = [Site(**_known(Site, site)) for site in data.get("sites", ())]
     return Finding(**_known(Finding, data, sites=sites))
@@ -62,7 +47,6 @@ def parse_launch(data: Json) -> Launch:
         for line in data.get("lines", ())
     ]
     parsed = {
-        "kernel": data.get("kernel") or plain_name(data["symbol"]),
         "counters": Counters(data.get("counters", {})),
         "lines": lines,
         "trace": _parse_trace(data["trace"]) if data.get("trace") else None,

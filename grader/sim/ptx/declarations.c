@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/ptx/parser.h"
+#include "util/names.h"
 
 enum { MAX_VARIABLE_BYTES = 1 << 30, MAX_ALIGNMENT = 4096 };
 
@@ -115,7 +116,8 @@ static void declare_variable(Parser *parser, const Declaration *declared) {
     uint32_t index = module->variables.count;
     Variable *variable = PUSH(module->variables);
     variable->symbol = arena_text(&module->arena, declared->name.text, declared->name.length);
-    variable->name = plain_name(&module->arena, variable->symbol);
+    PlainName plain = plain_name(variable->symbol);
+    variable->name = arena_text(&module->arena, plain.text, plain.length);
     variable->size = declared->size;
     variable->space = token_is(declared->space, ".const") ? SPACE_CONSTANT : SPACE_GLOBAL;
     symbol_declare(parser, declared->name, SYMBOL_VARIABLE, false)->value = index;

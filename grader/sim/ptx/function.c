@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sim/ptx/parser.h"
+#include "util/names.h"
 
 enum { MAX_NESTING = 64, FRAME_ALIGNMENT = 16 };
 
@@ -125,7 +126,8 @@ static void begin_function(Parser *parser, Token name, bool is_kernel) {
     }
     Function *function = current_function(parser);
     if (function->is_defined) parse_fail(parser, "a second %s", function->symbol);
-    function->name = plain_name(&module->arena, function->symbol);
+    PlainName plain = plain_name(function->symbol);
+    function->name = arena_text(&module->arena, plain.text, plain.length);
     function->is_kernel = is_kernel;
     function->register_count = FIRST_DECLARED_REGISTER;
     function->parameters.count = function->frame_bytes = function->parameter_bytes = 0;

@@ -104,9 +104,6 @@ void module_free(Module *module);
 // Finds the PTX in a fat binary. Any other image is taken to be PTX itself.
 bool fatbin_find_ptx(const void *image, size_t size, const char **text, size_t *length);
 
-// The name as the programmer wrote it, without namespaces, arguments or enclosing function.
-const char *plain_name(Arena *arena, const char *symbol);
-
 static inline const Location *location_of(const Module *module, const Instruction *instruction) {
     return &module->locations.items[instruction->location];
 }

@@ -5,6 +5,7 @@
 #include "sim/ptx/module.h"
 #include "tests/c/support/ptx_run.h"
 #include "tests/c/support/suite.h"
+#include "util/names.h"
 
 #define OWN_SLOT "mad.lo.u32 %r1, %thread, 4, %tile;"
 #define OWN_WORD "mul.wide.u32 %rd1, %thread, 4; add.u64 %rd1, %rd1, %data;"
@@ -126,6 +127,7 @@ END_TEST
 
 static const char *const NAMES[][2] = {
     {"_Z6add_upPKiPi", "add_up"},
+    {"_Z3sum5Mixed", "sum"},
     {"_ZZ6add_upPKiPiE4tile", "tile"},
     {"_ZZ3sumILj256EEvPKiE7partial_0", "partial"},
     {"_ZN3cub6detail6KernelIiEEvT_", "Kernel"},
@@ -136,9 +138,9 @@ static const char *const NAMES[][2] = {
 };
 
 START_TEST(a_mangled_name_is_shown_plainly) {
-    Arena arena = {0};
-    ck_assert_str_eq(plain_name(&arena, NAMES[_i][0]), NAMES[_i][1]);
-    arena_free(&arena);
+    PlainName name = plain_name(NAMES[_i][0]);
+    ck_assert_uint_eq(name.length, strlen(NAMES[_i][1]));
+    ck_assert_mem_eq(name.text, NAMES[_i][1], name.length);
 }
 END_TEST
 

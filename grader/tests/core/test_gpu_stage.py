@@ -42,6 +42,8 @@ def test_the_gpu_runs_the_cases_again_and_its_own(on_mock, solution):
     answer = on_mock(solution())
     assert (answer["passed"], answer["max_score"]) == (True, 80)
     assert gpu_sizes(answer) == [1024, 300, 9001]
+    on_gpu, simulated = answer["cases"][-3]["launches"], answer["cases"][0]["launches"]
+    assert [each["kernel"] for each in on_gpu] == [each["kernel"] for each in simulated]
     assert "Mock GPU" in answer["provenance"]["device"]
 
 

@@ -5,7 +5,6 @@ import subprocess
 import pytest
 
 from reducelab.judge import missing_cuda_calls, run_program
-from reducelab.judge.parsing import plain_name
 from reducelab.toolchain.discovery import find_toolchain
 
 SCENARIOS = [
@@ -107,16 +106,3 @@ def test_missing_library_calls_are_told_from_the_students_own():
         a.o: undefined reference to `cumulative(int)'
         a.o: undefined reference to `cudaHelper(int*)'"""
     assert missing_cuda_calls(output) == ["cublasCreate_v2", "cudaGraphUpload"]
-
-
-@pytest.mark.parametrize(
-    ("symbol", "name"),
-    [
-        ("plain", "plain"),
-        ("_Z6add_upPKimPi", "add_up"),
-        ("_Z3sum5Mixed", "sum"),
-        ("_ZN3cub6detail6KernelIiEEvT_", "Kernel"),
-    ],
-)
-def test_a_kernels_plain_name(symbol, name):
-    assert plain_name(symbol) == name

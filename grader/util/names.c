@@ -1,27 +1,22 @@
-// Just enough of the C++ name mangling to recover the name that the programmer wrote.
+#include "util/names.h"
+
 #include <ctype.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/ptx/module.h"
-
-typedef struct {
-    const char *text;
-    size_t length;
-} Name;
-
 // Reads "6add_up". Returns what follows it, or NULL.
-static const char *read_name(const char *at, Name *name) {
+static const char *read_name(const char *at, PlainName *name) {
     if (!isdigit((unsigned char)*at)) return NULL;
     char *text = NULL;
     size_t length = strtoul(at, &text, 10);
     if (length == 0 || strnlen(text, length) < length) return NULL;
-    *name = (Name){text, length};
+    *name = (PlainName){text, length};
     return text + length;
 }
 
 // "_ZZ<function>E4tile" is a function's static variable, perhaps with "_0" after it.
-static bool read_local_name(const char *symbol, Name *name) {
+static bool read_local_name(const char *symbol, PlainName *name) {
     for (const char *at = symbol + strlen(symbol); at > symbol; at--) {
         const char *rest = at[-1] == 'E' ? read_name(at, name) : NULL;
         if (rest && (!*rest || (*rest == '_' && strspn(rest, "_0123456789") == strlen(rest))))
@@ -31,7 +26,7 @@ static bool read_local_name(const char *symbol, Name *name) {
 }
 
 // "_Z6add_up…", or "_ZN3cub6KernelI…" where the last of the nested names counts.
-static bool read_outer_name(const char *at, Name *name) {
+static bool read_outer_name(const char *at, PlainName *name) {
     bool nested = *at == 'N';
     at = read_name(at + strspn(at, "NLK"), name);
     if (!at) return false;
@@ -39,10 +34,10 @@ static bool read_outer_name(const char *at, Name *name) {
     return true;
 }
 
-const char *plain_name(Arena *arena, const char *symbol) {
-    Name name;
-    if (strncmp(symbol, "_Z", 2) != 0) return symbol;
+PlainName plain_name(const char *symbol) {
+    PlainName whole = {symbol, strlen(symbol)}, name;
+    if (strncmp(symbol, "_Z", 2) != 0) return whole;
     bool found =
         symbol[2] == 'Z' ? read_local_name(symbol, &name) : read_outer_name(symbol + 2, &name);
-    return found ? arena_text(arena, name.text, name.length) : symbol;
+    return found ? name : whole;
 }
