@@ -18,7 +18,7 @@ from reducelab.classroom.grading.plan import Plan
 from reducelab.classroom.grading.store import Store
 from reducelab.classroom.reports import Summary, write_reports
 from reducelab.classroom.rosters import Roster, read_roster
-from reducelab.classroom.submissions import Download, collect
+from reducelab.classroom.submissions import Download, Student, collect
 from reducelab.confinement import require_isolation
 from reducelab.errors import GraderError, UsageError
 
@@ -89,14 +89,16 @@ def _prepare(request: Request, store: Store) -> tuple[Gradebook, Roster | None]:
     roster = read_roster(request.roster) if request.roster else None
     download = _read_download(request, store)
     gradebook = Gradebook(course, download, store, use_timings=request.device != "sim")
-    students = list(download.work)
+    students: dict[Student, Sequence[str]] = dict.fromkeys(download.work, ())
     if roster:
         roster.choose_columns(course, download.labs)
         matched = roster.match(students)
         for student, entry in matched.items():
+            students[student] = entry.aliases
             if entry.student.id in roster.late_ids:
                 gradebook.mark_late(student)
-        students += roster.absent(matched.values())
+        absent = set(roster.absent(matched.values()))
+        students |= {e.student: e.aliases for e in roster.enrolled if e.student in absent}
     if request.overrides:
         rows = overrides.read_overrides(request.overrides, course.lab_folders)
         numbers = {lab.number for lab in download.labs}

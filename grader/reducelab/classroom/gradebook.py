@@ -41,6 +41,8 @@ class Gradebook:
         """An override can name the file to grade, for one sent by mail or under a wrong name."""
         labs = {lab.number: lab for lab in self.download.labs}
         for (student, number), override in self.overrides.items():
+            if override.score is None and not override.file:
+                continue  # an extension for someone who has sent nothing yet is no zero
             work = self.download.work.setdefault(student, {})
             if override.file:
                 try:

@@ -1,13 +1,14 @@
 """The overrides file, which settles appeals. docs/instructors/appeals.md describes it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from reducelab import FORMAT
 from reducelab.classroom.sheets import Row, parse_number, read_rows
 from reducelab.classroom.submissions import Student
+from reducelab.classroom.submissions.names import is_archive
 from reducelab.errors import UsageError
 from reducelab.lab import find_lab
 
@@ -44,12 +45,12 @@ def read_overrides(path: Path, lab_folders: Sequence[Path] = ()) -> list[Overrid
 
 
 def by_student(
-    overrides: Iterable[Override], students: Iterable[Student]
+    overrides: Iterable[Override], students: Mapping[Student, Sequence[str]]
 ) -> dict[tuple[Student, str], Override]:
-    """A row may give the student as grades.csv does, or by ID or name alone."""
+    """A row may give the student as grades.csv does, by ID or name alone, or by an alias."""
     known: dict[str, set[Student]] = defaultdict(set)
-    for student in students:
-        for name in (student.label, student.id, student.name):
+    for student, aliases in students.items():
+        for name in (student.label, student.id, student.name, *aliases):
             known[name.casefold()].add(student)
     matched: dict[tuple[Student, str], Override] = {}
     for override in overrides:
@@ -64,7 +65,7 @@ def _the_student(override: Override, known: dict[str, set[Student]]) -> Student:
     # grades.csv puts an apostrophe before a name that looks like a formula.
     written = override.student
     found = known.get(written.casefold()) or known.get(written.removeprefix("'").casefold(), set())
-    found = {student for student in found if student.label == written} or found
+    found = {student for student in found if written in (student.label, student.id)} or found
     if len(found) == 1:
         return next(iter(found))
     if not found:
@@ -103,6 +104,8 @@ def _problem(cells: dict[str, str]) -> str:
         return f"the score {cells['score']!r} is not a number of 0 or more"
     if cells["penalty"].lower() not in _PENALTIES:
         return f"the penalty is 'waive' or 'apply', not {cells['penalty']!r}"
+    if is_archive(cells["file"]):
+        return f"{cells['file']} is an archive; unpack it, and name the .cu file"
     if not (cells["score"] or cells["penalty"] or cells["file"]):
         return "it gives no score, penalty or file"
     return next((f"it gives no {name}" for name in ("student", "reason") if not cells[name]), "")

@@ -133,6 +133,23 @@ def test_only_a_resubmission_is_graded_again_and_overrides_survive(out, reducela
     assert scores == ["10", "10", "0", "7.5", "10"]
 
 
+def test_an_extension_is_no_zero(out, reducelab):
+    with (out / "overrides.csv").open("a") as file:
+        file.write("f,03,,waive,,Until Friday\n")
+    assert reducelab(*GRADE, "--json").json["not_in_download"] == ["Absent_6"]
+    assert read_csv(out / "upload.csv")[-1]["Lab 3 (71)"] == ""
+
+
+def test_a_lab_that_no_one_sent_is_pointed_out(out, reducelab):
+    assert "No one handed in" not in (out.parent / "said").read_text()
+    assert "No one handed in lab 02," in reducelab(*GRADE, "--labs=02,03").stdout
+
+
+def test_feedback_lists_a_students_own_files_that_were_not_graded(out):
+    pages = [page.name for page in out.glob("feedback/*") if "notes.pdf" in page.read_text()]
+    assert pages == ["quiet_7.html"]
+
+
 def test_a_killed_run_resumes_to_the_same_outputs(out, reducelab, reducelab_path):
     expected = outputs(out)
     forget(out, "doejo_2", "racy_3")

@@ -7,6 +7,7 @@ from reducelab.errors import UsageError
 from reducelab.lab import find_lab
 
 STUDENTS = [Student("Jo Doe", "011"), Student("Jo Doe", "12"), Student("=ada")]
+ALIASES = dict(zip(STUDENTS, [("Doe, Jo", "jd1"), ("Doe, Jo", "jd2"), ()], strict=True))
 HEADINGS = "student,lab,score,penalty,reason\n"
 
 
@@ -14,7 +15,7 @@ HEADINGS = "student,lab,score,penalty,reason\n"
 def read(tmp_path):
     def from_text(text, encoding="utf-8"):
         (tmp_path / "overrides.csv").write_text(text, encoding)
-        return by_student(read_overrides(tmp_path / "overrides.csv"), STUDENTS)
+        return by_student(read_overrides(tmp_path / "overrides.csv"), ALIASES)
 
     return from_text
 
@@ -35,6 +36,7 @@ def test_as_a_european_spreadsheet_saves_it(read):
         ("", False, ("pass", 80)),
         ("12,03,,waive,Ill", True, ("pass", 80)),
         ("12,03,,apply,Pushed a day late", False, ("pass", 72)),
+        ("JD2,03,,waive,By login", True, ("pass", 80)),
         ("12,03,50,,Appeal", True, ("overridden", 50)),
     ],
 )
@@ -56,6 +58,7 @@ def test_the_late_penalty(read, row, late, expected):
         (HEADINGS + "12,03,,,x", "no score, penalty or file"),
         (HEADINGS + "12,03,,no,x", "'waive' or 'apply'"),
         (HEADINGS + "12,03,1,,x\nJo Doe_12,3,2,,y", "line 3 repeats"),
+        ("student,lab,file,reason\n12,3,mail.zip,x", "unpack it"),
         ("student,lab,points\n", "'points' is unknown"),
         ("format,student,lab\n2,12,03", "newer reducelab"),
         ("12,03,1,,x", "headings"),

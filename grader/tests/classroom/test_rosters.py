@@ -67,6 +67,41 @@ def test_canvas_gets_scaled_scores_and_nothing_else_changes(tmp_path):
     assert [student.id for student in roster.absent(present.values())] == ["13"]
 
 
+@pytest.mark.parametrize(
+    ("old", "status", "score", "new"),
+    [
+        ("EX", "missing", 0, "EX"),
+        ("EX", "pass", 80, "EX"),
+        ("EX", "overridden", 80, "12.5"),
+        ("9", "missing", 0, "9"),
+        ("9", "fail", 0, "0"),
+        ("12,5", "pass", 80, "12.5"),
+        ("", "missing", 0, "0"),
+    ],
+)
+def test_what_becomes_of_a_cell_that_is_filled_already(tmp_path, old, status, score, new):
+    roster, _ = filled(tmp_path, saved(CANVAS))
+    (column,), entry = roster.columns, roster.enrolled[2]
+    entry.row[column.index] = old
+    roster.fill(entry, {"03": Mark(LABS[0], status, score, 80)}, Course())
+    assert entry.row[column.index] == new
+    assert roster.kept[column] == [f"Doe, Jo_13 ({old})"] * (old == new)
+    assert roster.replaced[column] == (status in ("fail", "overridden"))
+
+
+def test_a_pre_lab_is_not_the_lab(tmp_path):
+    _, rows = filled(tmp_path, saved(CANVAS).replace(b"Lab 30", b"Pre-lab 3 quiz"))
+    assert rows[3][5:] == ["6.25", "4"]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "column"), [(CANVAS, "ID"), (CANVAS, "SIS Login ID"), (moodle(), "Full name")]
+)
+def test_scores_never_replace_who_a_student_is(tmp_path, sheet, column):
+    with pytest.raises(UsageError, match="takes no scores"):
+        filled(tmp_path, saved(sheet), Course(total_column=column))
+
+
 def test_a_lab_with_no_column_gets_a_new_one(tmp_path):
     _, rows = filled(tmp_path, saved(CANVAS), labs=LABS)
     assert [row[-1] for row in rows] == ["Lab 04", "", "100", "100", "100", "", ""]

@@ -9,6 +9,7 @@ from classroom.downloads import chosen, read_download, reasons, write_tree, writ
 from reducelab.errors import UsageError
 from reducelab.lab import find_lab
 
+STARTER = find_lab("03").starter.read_text()
 UUID = "0f8fad5b-d9cb-469f-a165-70867728950e"
 
 
@@ -68,12 +69,11 @@ def test_moodle(download_of):
         ("Jo Doe_22", "03"): "namesake",
         ("Zoë_23", "03"): "flat",
         ("Иван_24", "03"): "zipped",
+        ("Text Only_25", "03"): None,
     }
-    assert len(download.work) == 5
 
 
 def test_a_folder_for_each_student(download_of):
-    starter = find_lab("03").starter.read_text()
     download = download_of(
         {
             "ada/labs/03-sequential/lab03.cu": "deep",
@@ -81,7 +81,7 @@ def test_a_folder_for_each_student(download_of):
             "ada/.git/lab03.cu": "history",
             "ada/run_1_2_log.txt": "reads as a Canvas name",
             "bo/lab03.cu": "work",
-            "bo/handout/lab03.cu": starter,
+            "bo/handout/lab03.cu": STARTER,
             "bo/lab03_old.cu": "draft",
             "bo/experiment.cu": "other code",
             "stray.cu": "no one's",
@@ -102,6 +102,8 @@ def test_a_folder_for_each_student(download_of):
         ({"a_1_5_w.zip": zipped({"x/lab03.cu": "x", "y/lab03.cu": "y"})}, "2 different files"),
         ({"a_1_5_lab03.cu": "x", "a_1_6_lab03_fixed.cu": "y"}, "2 different files"),
         ({"a_1_5_reduce.cu": "x"}, "does not say which lab"),
+        ({"a_1_5_mine.cu": "x", "a_1_6_lab03.cu": STARTER}, "does not say which lab"),
+        ({"a_1_text.html": "<pre>"}, "text entry"),
         ({"a_1_5_work.rar": "x"}, "Only .cu files and zips"),
         ({"a_1_5_lab03.cu": "x", "a_1_6_again.zip": "cut short"}, "damaged"),
     ],
@@ -133,6 +135,46 @@ def test_a_folder_of_downloads_is_one_class(tmp_path):
     assert chosen(download) == {("a_1", "01"): "one", ("a_1", "02"): "two", ("b_2", "01"): "b's"}
 
 
+@pytest.mark.parametrize(
+    ("with_the_next_lab", "counts"), [("mine", "mine"), (STARTER, "mine"), ("edited", None)]
+)
+def test_another_assignments_upload_is_no_resubmission(tmp_path, with_the_next_lab, counts):
+    whole_folder = zipped({"lab03.cu": with_the_next_lab, "lab04.cu": "next"})
+    files = {
+        "week3.zip": zipped({"a_1_5_work.zip": zipped({"lab03.cu": "mine"})}),
+        "week4.zip": zipped({"a_LATE_1_9_work.zip": whole_folder}),
+    }
+    download = read_download(write_tree(tmp_path, files), "03,04")
+    assert chosen(download) == {("a_1", "03"): counts, ("a_1", "04"): "next"}
+    assert [file.late for work in download.work.values() for file in work.values()] == [False, True]
+
+
+def test_a_starter_replaces_work_only_under_the_same_name(download_of):
+    files = {"a_1_5_lab03.cu": "mine", "a_1_6_handout.zip": zipped({"lab03.cu": STARTER})}
+    files |= {"b_2_7_lab03.cu": "withdrawn", "b_2_8_lab03-1.cu": STARTER}
+    assert chosen(download_of(files)) == {("a_1", "03"): "mine", ("b_2", "03"): STARTER}
+
+
+def test_two_names_with_one_number_are_two_students(download_of):
+    download = download_of({"ann_2024_01_lab03.cu": "ann's", "bob_2024_02_lab03.cu": "bob's"})
+    assert chosen(download) == {("ann_2024", "03"): "ann's", ("bob_2024", "03"): "bob's"}
+
+
+def test_a_name_may_change_between_assignments(tmp_path):
+    files = {"week3/doe_1_5_lab03.cu": "three", "week4/roe_1_6_lab04.cu": "four"}
+    download = read_download(write_tree(tmp_path, files), "03,04")
+    assert chosen(download) == {("doe_1", "03"): "three", ("doe_1", "04"): "four"}
+
+
+def test_two_moodle_assignments_are_not_one_class(tmp_path):
+    files = {
+        "week3.zip": zipped({"Ann Lee_7_assignsubmission_file/lab03.cu": "x"}),
+        "week4.zip": zipped({"Ann Lee_31_assignsubmission_file/lab04.cu": "y"}),
+    }
+    with pytest.raises(UsageError, match=r"participant 7 in week3\.zip and 31 in week4\.zip"):
+        read_download(write_tree(tmp_path, files), "03,04")
+
+
 def test_a_student_cannot_hand_in_as_another(tmp_path):
     forged = zipped({"b_2_99_lab03.cu": "forged"})
     files = {"a_1_5_w.zip": forged, "b_2_6_lab03.cu": "b's"}
@@ -147,6 +189,14 @@ def test_names_in_any_encoding(tmp_path):
     assert chosen(read_download(tmp_path / "c.zip")) == {("Zoë_1", "03"): "x"}
     latin = write_tree(tmp_path / "class", {os.fsdecode(b"Ren\xe9/lab03.cu"): "x"})
     assert chosen(read_download(latin)) == {("René", "03"): "x"}
+
+
+def test_a_letter_that_holds_a_backslash_parts_no_folder(tmp_path):
+    content = zipped({"XXXX/lab03.cu": "x", "YYYY/lab03.cu": "y"})
+    for blank, name in ((b"XXXX", "能登"), (b"YYYY", "能勢")):
+        content = content.replace(blank, name.encode("shift-jis"))
+    (tmp_path / "c.zip").write_bytes(content)
+    assert sorted(chosen(read_download(tmp_path / "c.zip")).values()) == ["x", "y"]
 
 
 def test_an_empty_folder_is_still_a_student(tmp_path):

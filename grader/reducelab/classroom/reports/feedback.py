@@ -10,7 +10,7 @@ from reducelab.checking import CheckOptions, CheckResult
 from reducelab.classroom.course import Course
 from reducelab.classroom.gradebook import Gradebook, Graded
 from reducelab.classroom.sheets import format_number
-from reducelab.classroom.submissions import Student
+from reducelab.classroom.submissions import Student, Unplaced
 from reducelab.lab import Lab
 from reducelab.pages import render_page
 from reducelab.text import read_text
@@ -41,7 +41,11 @@ def reproducing_command(course: Course, lab: Lab, result: CheckResult) -> str:
 
 
 def feedback_page(
-    gradebook: Gradebook, student: Student, labs: Sequence[Graded], share: float | None
+    gradebook: Gradebook,
+    student: Student,
+    labs: Sequence[Graded],
+    share: float | None,
+    unplaced: Sequence[Unplaced],
 ) -> str:
     return render_page(
         "feedback.html",
@@ -49,6 +53,7 @@ def feedback_page(
         student=student,
         labs=[_section(gradebook, graded) for graded in labs],
         share=share,
+        unplaced=unplaced,
         number=format_number,
     )
 

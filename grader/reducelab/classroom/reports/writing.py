@@ -1,7 +1,7 @@
 """Writes the output folder."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -14,7 +14,7 @@ from reducelab.classroom.reports.feedback import feedback_page, page_name
 from reducelab.classroom.reports.overview import LabOverview
 from reducelab.classroom.rosters import Roster
 from reducelab.classroom.sheets import csv_bytes, format_number
-from reducelab.classroom.submissions import Student, Unplaced
+from reducelab.classroom.submissions import Download, Student, Unplaced
 from reducelab.confinement import Isolation
 from reducelab.files import write_if_changed
 from reducelab.lab import Lab
@@ -55,6 +55,7 @@ def write_reports(gradebook: Gradebook, roster: Roster | None) -> Summary:
     summary = Summary(unplaced=[each for each in download.unplaced if each.matters])
     overviews = [_overview(gradebook, lab) for lab in download.labs]
     write_if_changed(out / "grades.csv", csv_bytes(_each_student(gradebook, overviews, summary)))
+    summary.notes += _labs_that_no_one_sent(download)
     totals = [tables.total_row(line.student, line.share, line.page) for line in summary.lines]
     write_if_changed(out / "totals.csv", csv_bytes([tables.TOTAL_COLUMNS, *totals]))
     write_if_changed(out / "unplaced.csv", csv_bytes(tables.unplaced_rows(download.unplaced)))
@@ -78,11 +79,14 @@ def _each_student(
     yield tables.GRADE_COLUMNS
     taken: set[str] = set()
     notes: Counter[str] = Counter()
+    unplaced = defaultdict(list)
+    for file in gradebook.download.unplaced:
+        unplaced[file.student].append(file)
     for student, labs in gradebook.students():
         marks = [graded.mark for graded in labs]
         share = share_of_total(marks, gradebook.course)
         page = f"feedback/{page_name(student, taken)}"
-        html = feedback_page(gradebook, student, labs, share)
+        html = feedback_page(gradebook, student, labs, share, unplaced[student.label])
         write_if_changed(gradebook.store.out / page, html.encode(errors="backslashreplace"))
         summary.lines.append(StudentLine(student, marks, share, page))
         for overview, graded in zip(overviews, labs, strict=True):
@@ -98,6 +102,17 @@ def _caveats(graded: Graded, overview: LabOverview, gradebook: Gradebook) -> Ite
         yield "Files graded on a kernel that lacks a guard, as --allow-unconfined permits"
     if graded.result and graded.mark.max_score < gradebook.usual_maximum(overview.lab):
         yield "Files with no timing, and so out of fewer marks, until graded again with a GPU"
+
+
+def _labs_that_no_one_sent(download: Download) -> Iterator[str]:
+    sent = {
+        number for work in download.work.values() for number, file in work.items() if file.sha256
+    }
+    if unsent := [lab.number for lab in download.labs if lab.number not in sent]:
+        yield (
+            f"No one handed in lab {', '.join(unsent)}, which counts as 0 in every total. "
+            "If it is not part of this assignment, name the others with --labs."
+        )
 
 
 def _remove_stale_pages(gradebook: Gradebook, summary: Summary) -> None:
@@ -123,10 +138,22 @@ def _fill(roster: Roster, gradebook: Gradebook, summary: Summary) -> None:
             roster.fill(entry, {mark.lab.number: mark for mark in line.marks}, gradebook.course)
         else:
             summary.not_in_roster.append(line.student.label)
+            if not line.student.id and len(roster.called(line.student.name)) > 1:
+                summary.notes.append(
+                    f"{line.student.name!r} fits several students of the roster. "
+                    "Name the folder by ID or login."
+                )
     summary.not_in_download = [student.label for student in roster.absent(matched.values())]
-    summary.notes += roster.notes
+    summary.notes += [*roster.notes, *_column_notes(roster)]
+    write_if_changed(gradebook.store.out / UPLOAD, roster.to_csv())
+
+
+def _column_notes(roster: Roster) -> Iterator[str]:
     for column in roster.columns:
         labs = f"lab{'s' * (len(column.labs) > 1)} {', '.join(column.labs)}"
         title = roster.header[column.index]
-        summary.notes.append(f"{UPLOAD}, for {roster.system}, has {labs} in the column {title!r}.")
-    write_if_changed(gradebook.store.out / UPLOAD, roster.to_csv())
+        yield f"{UPLOAD}, for {roster.system}, has {labs} in the column {title!r}."
+        if replaced := roster.replaced[column]:
+            yield f"Marks that were already in {title!r}, and that it changes: {replaced:,}."
+        if kept := roster.kept[column]:
+            yield f"Left as they were in {title!r}, being excused or missing: {', '.join(kept)}."

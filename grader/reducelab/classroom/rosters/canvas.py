@@ -34,8 +34,9 @@ class CanvasRoster(Roster):
             self.columns.append(Column(index, numbers, self._points(index)))
 
     def _column_for(self, lab: Lab) -> int:
-        """The one column that names the lab, as "Lab 3: Banks (512)" does but "Lab 3-5" not."""
-        title = re.compile(rf"\blab[ _#-]*0*{int(lab.number)}(?![0-9]|\s*[-–.]\s*[0-9])")
+        """The one column that names the lab, as "Lab 3: Banks (512)" does but "Pre-lab 3" not."""
+        number = rf"0*{int(lab.number)}(?![0-9]|\s*[-–.]\s*[0-9])"
+        title = re.compile(rf"(?<!\bpre[ -])(?<!\bpost[ -])\blab[ _#-]*{number}")
         found = [
             index
             for index, text in enumerate(self.header.names)

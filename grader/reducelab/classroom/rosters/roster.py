@@ -2,17 +2,20 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from reducelab.classroom.course import Course
 from reducelab.classroom.marks import Mark, share_of_total
-from reducelab.classroom.sheets import Row, csv_bytes, format_number, heading
+from reducelab.classroom.sheets import Row, csv_bytes, format_number, heading, parse_number
 from reducelab.classroom.submissions import Student
 from reducelab.errors import UsageError
 from reducelab.lab import Lab
+
+_EXCUSED = ("ex", "excused")
+_IDENTITY = re.compile(r"id|identifier|student|section|status|(sis|integration) .*|.*name|email.*")
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,13 @@ class Roster(ABC):
         self.columns: list[Column] = []
         self.late_ids: set[str] = set()
         self.notes: list[str] = []
+        self.kept: dict[Column, list[str]] = defaultdict(list)
+        self.replaced: Counter[Column] = Counter()
         self._refuse_damaged_rows()
+        self._by_alias: dict[str, list[Enrolled]] = defaultdict(list)
+        for entry in enrolled:
+            for alias in {heading(alias) for alias in (entry.student.id, *entry.aliases) if alias}:
+                self._by_alias[alias].append(entry)
 
     @abstractmethod
     def choose_columns(self, course: Course, labs: Sequence[Lab]) -> None:
@@ -51,17 +60,16 @@ class Roster(ABC):
     def match(self, students: Iterable[Student]) -> dict[Student, Enrolled]:
         """By the course system's ID. A plain folder may also be named as a login or a person."""
         by_id = {entry.student.id: entry for entry in self.enrolled}
-        by_alias: dict[str, list[Enrolled]] = defaultdict(list)
-        for entry in self.enrolled:
-            for alias in {heading(alias) for alias in (entry.student.id, *entry.aliases) if alias}:
-                by_alias[alias].append(entry)
         claims: dict[str, list[Student]] = defaultdict(list)
         for student in students:
             if student.id in by_id:
                 claims[student.id].append(student)
-            elif not student.id and len(found := by_alias[heading(student.name)]) == 1:
+            elif not student.id and len(found := self.called(student.name)) == 1:
                 claims[found[0].student.id].append(student)
         return {who[0]: by_id[key] for key, who in claims.items() if len(who) == 1}
+
+    def called(self, name: str) -> list[Enrolled]:
+        return self._by_alias.get(heading(name), [])
 
     def absent(self, present: Iterable[Enrolled]) -> list[Student]:
         ids = {entry.student.id for entry in present}
@@ -73,7 +81,18 @@ class Roster(ABC):
             chosen = [marks[lab] for lab in column.labs]
             if (share := share_of_total(chosen, course)) is not None:
                 out_of = chosen[0].max_score if len(chosen) == 1 else 100
-                entry.row[column.index] = format_number(share * (column.points or out_of))
+                self._set(entry, column, format_number(share * (column.points or out_of)), chosen)
+
+    def _set(self, entry: Enrolled, column: Column, score: str, marks: Sequence[Mark]) -> None:
+        """An excusal stays, and so does a mark for work that did not come in this download."""
+        old, statuses = entry.row[column.index], {mark.status for mark in marks}
+        is_excused = old.casefold() in _EXCUSED and statuses != {"overridden"}
+        if is_excused or (old and statuses == {"missing"}):
+            self.kept[column].append(f"{entry.student.label} ({old})")
+            return
+        if old and parse_number(old) != parse_number(score):
+            self.replaced[column] += 1
+        entry.row[column.index] = score
 
     def to_csv(self) -> bytes:
         width = len(self.header.cells)
@@ -92,6 +111,8 @@ class Roster(ABC):
                 f"{self.path} has {len(found) or 'no'} columns headed {name!r}; "
                 f"its columns are {', '.join(map(repr, self.header.cells))}."
             )
+        if found[0] == 0 or _IDENTITY.fullmatch(self.header.names[found[0]]):
+            raise UsageError(f"{self.path}: {name!r} says who a student is, and takes no scores.")
         return found[0]
 
     def _refuse_damaged_rows(self) -> None:

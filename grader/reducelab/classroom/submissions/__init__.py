@@ -1,8 +1,8 @@
 """From a download to one file for each student and lab.
 
-entries.py lists a folder or a zip, and archives.py opens the zips inside it. owners.py says whose
-each file is, names.py which lab it is for, and choice.py which of several counts. No name from a
-download is ever used as a path, so none can lead out of the output folder.
+entries.py lists a folder or a zip, and archives.py opens the zips inside it. owners.py and
+identity.py say whose each file is, names.py which lab it is for, and choice.py which of several
+counts. No name from a download is ever used as a path, so none can lead out of the output folder.
 """
 
 from reducelab.classroom.submissions.collect import collect, collect_one_student

@@ -9,6 +9,7 @@ from reducelab import limits
 from reducelab.classroom.submissions import owners
 from reducelab.classroom.submissions.archives import Budget, UnreadableError, opened, unpacked
 from reducelab.classroom.submissions.entries import READ_ERRORS, Entry, folder_entries, zip_entries
+from reducelab.classroom.submissions.identity import people
 from reducelab.classroom.submissions.model import Download, Keep, Student, Unplaced
 from reducelab.classroom.submissions.sorting import StudentFiles
 from reducelab.errors import UsageError
@@ -47,16 +48,15 @@ def _sorted_out(
     all_required: bool,
 ) -> Download:
     by_number = {int(lab.number): lab for lab in labs}
-    students: dict[str, StudentFiles] = {}
+    claims = [(entry, layout(entry)) for entry in sorted(entries, key=lambda entry: entry.parts)]
+    person = people([(entry, claim) for entry, claim in claims if claim])
+    students = {student: StudentFiles(student, by_number, keep) for student in person.values()}
     unplaced = []
-    for entry in sorted(entries, key=lambda entry: entry.parts):
-        if claim := layout(entry):
-            key = claim.student.id or claim.student.name
-            if key not in students:
-                students[key] = StudentFiles(claim.student, by_number, keep)
+    for entry, claim in claims:
+        if claim:
             for file in unpacked(entry):
                 if not file.is_folder:
-                    students[key].add(file, claim)
+                    students[person[claim.student]].add(file, claim)
         elif not entry.is_folder:
             reason = entry.problem or "Its name and place do not say whose it is."
             unplaced.append(Unplaced("", entry.path, reason, matters=True))

@@ -72,7 +72,7 @@ def folder_entries(root: Path, skip: Collection[Path] = ()) -> Iterator[Entry]:
 
 def zip_entries(archive: zipfile.ZipFile, inside: tuple[str, ...] = ()) -> Iterator[Entry]:
     for member in archive.infolist():
-        name = _member_name(member).replace("\\", "/")
+        name = _with_slashes(_member_name(member))
         parts = tuple(part for part in name.split("/") if part not in ("", "."))
         if not parts or any(map(_left_by_a_tool, parts)):
             continue
@@ -102,6 +102,11 @@ def _member_name(member: zipfile.ZipInfo) -> str:
         return _normal(member.filename.encode("cp437").decode("utf-8"))
     except UnicodeError:
         return _normal(member.filename)
+
+
+def _with_slashes(name: str) -> str:
+    """Some Windows tools part folders with a backslash, which Shift JIS also has inside letters."""
+    return name if "/" in name and not name.isascii() else name.replace("\\", "/")
 
 
 def _member_problem(member: zipfile.ZipInfo, name: str) -> str:

@@ -10,6 +10,7 @@ _LAB_NUMBER = re.compile(r"(?<![a-z])lab[ _-]?([0-9]{1,4})(?![0-9])", re.I)
 _SOURCE = re.compile(r".*\.cu(\.txt)?", re.I | re.S)
 _ARCHIVE = re.compile(r".*\.(zip|rar|7z|tar|t?gz|bz2|xz|zst)", re.I | re.S)
 _OTHER_CODE = re.compile(r".*\.(c|cc|cpp|cuda|ipynb)", re.I | re.S)
+_TYPED_IN = re.compile(r"(.*_)?(text|link|onlinetext)\.html", re.S)
 _COPY_NUMBER = re.compile(r"(?:-([0-9]{1,4})|\s*\(([0-9]{1,4})\))(?=\.\w+$|$)")
 
 
@@ -38,6 +39,8 @@ def why_not_a_lab(file_name: str) -> tuple[str, bool]:
         return "Its name does not say which lab it is for, as lab03.cu does.", True
     if is_archive(file_name) or _OTHER_CODE.fullmatch(file_name):
         return "Only .cu files and zips of them are read.", True
+    if _TYPED_IN.fullmatch(file_name):
+        return "It is a text entry or a link, and only files are read.", True
     return "It is not a lab file.", False
 
 

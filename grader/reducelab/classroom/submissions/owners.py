@@ -27,6 +27,11 @@ class Claim:
     file: str = ""  # the student's own name for the last of those, where it is a file
     upload: int = 0  # grows with time
     late: bool = False
+    id_lasts: bool = True  # from one assignment to the next
+
+    def download(self, entry: Entry) -> tuple[str, ...]:
+        """Where the course system's part of the path begins: each assignment has its own."""
+        return entry.parts[: max(self.depth - 1, 0)]
 
     def own_parts(self, entry: Entry) -> tuple[str, ...]:
         return ((self.file,) if self.file else ()) + entry.parts[self.depth :]
@@ -80,7 +85,7 @@ def _canvas(entry: Entry) -> Claim | None:
 def _moodle(entry: Entry) -> Claim | None:
     for depth, part in enumerate(entry.parts, start=1):
         if found := _MOODLE.fullmatch(part):
-            return Claim(Student(found["name"], found["id"]), depth, found["file"])
+            return Claim(Student(found["name"], found["id"]), depth, found["file"], id_lasts=False)
     return None
 
 

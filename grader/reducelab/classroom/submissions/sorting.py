@@ -29,7 +29,8 @@ class StudentFiles:
 
     def add(self, entry: Entry, claim: Claim) -> None:
         parts = claim.own_parts(entry) or entry.parts[-1:]
-        found = Candidate(Submission(entry.path, late=claim.late), parts, claim.upload)
+        submission = Submission(entry.path, late=claim.late)
+        found = Candidate(submission, parts, claim.upload, claim.download(entry))
         name = names.lab_of(parts[-1])
         if name is None:
             reason, matters = names.why_not_a_lab(parts[-1])
@@ -43,7 +44,7 @@ class StudentFiles:
 
     def settle(self, labs: Sequence[Lab]) -> dict[str, Submission]:
         work = {lab.number: file for lab in labs if (file := self._settle(lab))}
-        if all(lab.number in self.candidates for lab in labs):
+        if all(map(self._has_changed_work, labs)):
             # With every lab found, other code is only other code.
             code = {d.submission.path for d in self._doubts if not d.is_archive}
             self.unplaced = [
@@ -52,15 +53,17 @@ class StudentFiles:
             ]
         return work
 
+    def _has_changed_work(self, lab: Lab) -> bool:
+        return any(not each.is_starter for each in self.candidates.get(lab.number, ()))
+
     def _settle(self, lab: Lab) -> Submission | None:
         """None only when nothing that the student sent could be this lab."""
         candidates = self.candidates.get(lab.number)
         if not candidates:
             return self._doubts[0].submission if self._doubts else None
         chosen, *rivals = best(candidates)
-        later = [doubt for doubt in self._doubts if doubt.upload > chosen.upload]
-        if unopened := [doubt for doubt in later if doubt.is_archive]:
-            chosen, rivals = unopened[0], []
+        if doubt := next((each for each in self._doubts if _may_replace(each, chosen)), None):
+            chosen, rivals = doubt, []
         if rivals:
             return self._undecided(lab, candidates, [chosen, *rivals])
         for other in candidates:
@@ -96,6 +99,13 @@ class StudentFiles:
 
     def _list(self, found: Candidate, reason: str, matters: bool = False) -> None:
         self.unplaced.append(Unplaced(self.student.label, found.submission.path, reason, matters))
+
+
+def _may_replace(doubt: Candidate, chosen: Candidate) -> bool:
+    """Work under another name may lie beside the starter, or in an archive that came later."""
+    if doubt.download != chosen.download:
+        return False
+    return chosen.is_starter or (doubt.is_archive and doubt.upload > chosen.upload)
 
 
 def _with_problem(found: Candidate, reason: str) -> Candidate:
