@@ -22,11 +22,12 @@ static void report_leavers(const Block *block, Party waiter) {
     if (!finding) return;
     finding_say(finding, "%u threads of block %u exit without reaching a barrier",
                 run->block_threads - block->alive_threads, block->id);
-    finding_note(finding, run->kernel, waiter.instruction, "the other %u wait here",
-                 block->alive_threads);
+    finding_note(finding, run->kernel, waiter.instruction,
+                 "the rest of the block, %u in all, waits here", block->alive_threads);
     finding->why =
-        "Today's GPUs count an exited thread as arrived, but it writes nothing more for the others "
-        "to read.";
+        "Every thread should reach it: move it out of the `if`, or drop the early return. Today's "
+        "GPUs count an exited thread as arrived, but it writes nothing more for the others to "
+        "read.";
 }
 
 // Barriers with a thread count are meant to be reached from different places.

@@ -48,7 +48,7 @@ void note_use(Finding *finding, const Kernel *kernel, Use use, const Instruction
                                        [USE_PRINTED] = "is printed"};
     const Module *module = kernel->module;
     uintptr_t position = (uintptr_t)instruction - (uintptr_t)module->code.items;
-    if (use != USE_HOST && position < module->code.count * sizeof *instruction)
+    if (instruction && position < module->code.count * sizeof *instruction)
         finding_note(finding, kernel, instruction, "that value %s here", USES[use]);
 }
 

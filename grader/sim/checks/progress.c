@@ -56,9 +56,15 @@ static void report_step_limit(const Block *block) {
     finding_say(finding, "%s went past the instruction limit of %" PRIu64 " instructions%s",
                 run->kernel->function->name, in_all ? options->step_limit : options->stall_limit,
                 in_all ? "" : " with no block finishing");
-    finding_note(finding, run->kernel, loop,
-                 loop->op == OP_BRANCH ? "most of them went to this loop"
-                                       : "there is no busy loop, so the grid is too large");
+    bool blocks_finish = run->steps - run->steps_at_last_finish < run->steps / 100;
+    if (blocks_finish || loop->op != OP_BRANCH) {
+        finding_note(finding, run->kernel, &run->module->code.items[run->kernel->function->first],
+                     "it is launched with %u blocks of %u threads", run->block_count,
+                     run->block_threads);
+        finding->why = "No loop in it is endless, so check how the host works out the grid.";
+        return;
+    }
+    finding_note(finding, run->kernel, loop, "most of them went to this loop");
     finding->why =
         "Check that the loop's variable moves towards its end. A stride of 0, or an unsigned "
         "number tested with >= 0, never gets there.";

@@ -13,7 +13,24 @@ static const char *explain(const Doubt *doubt) {
            "zeros.";
 }
 
+// Only the host knows whether it looks at the part of a struct that was never set.
+static void report_part(Sim *sim, const Doubt *doubt) {
+    const Kernel *kernel = doubt_kernel(sim, doubt);
+    Party reader = doubt->own;
+    Finding *finding = finding_add(
+        sim, (FindingKey){kernel, "uninitialized-read", true, reader.instruction, NULL, 0});
+    if (!finding) return;
+    finding_say(finding, "part of what is copied here was never written, and reaches the host");
+    finding_note(finding, kernel, reader.instruction, "thread %u of block %u reads it here",
+                 reader.thread, reader.block);
+    finding->why = "That is harmless if it is a struct's padding, or a part that the host ignores.";
+}
+
 static void report(Sim *sim, const Doubt *doubt, Use use, const Instruction *user) {
+    if (use == USE_HOST_COPY && doubt->own.instruction->loads_a_part) {
+        report_part(sim, doubt);
+        return;
+    }
     const Kernel *kernel = doubt_kernel(sim, doubt);
     Party reader = doubt->own;
     Finding *finding = finding_add(
@@ -24,7 +41,7 @@ static void report(Sim *sim, const Doubt *doubt, Use use, const Instruction *use
         doubt->detail == SPACE_LOCAL ? "a local variable" : place_phrase(doubt->place).text);
     finding_note(finding, kernel, reader.instruction, "thread %u of block %u %s it here%s",
                  reader.thread, reader.block, access_verb(reader.instruction),
-                 use == USE_HOST ? ", and the value reaches the result" : "");
+                 user ? "" : ", and the value reaches the result");
     note_use(finding, kernel, use, user);
     finding_set_place(finding, doubt->place);
     finding->why = explain(doubt);

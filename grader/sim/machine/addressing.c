@@ -1,6 +1,9 @@
 // From addresses to the arrays that hold them. No access gets past here unless it lies inside one.
 #include "sim/machine/machine.h"
 
+// So many are no slip at an edge. The grid has run away, and would take minutes to finish.
+enum { MAX_STRAY_STORES = 4096 };
+
 Space space_of(uint64_t generic_address) {
     switch (generic_address & ~(uint64_t)UINT32_MAX) {
         case SHARED_WINDOW: return SPACE_SHARED;
@@ -101,6 +104,10 @@ static void refuse(const Access *access, uint32_t lane, uint64_t address, Access
     BadAccess bad = {run, party_of(access->warp, access->instruction, lane), fault, &access->array,
                      address};
     EMIT(bad_access, &bad);
+    bool is_stray_store = fault == ACCESS_OUTSIDE && access->array.space == SPACE_GLOBAL &&
+                          access->instruction->op != OP_LOAD;
+    if (is_stray_store && ++run->stray_stores > MAX_STRAY_STORES)
+        run->status = DEVICE_ILLEGAL_ADDRESS;
     if (fault == ACCESS_MISALIGNED) run->status = DEVICE_MISALIGNED;
     if (fault == ACCESS_NOWHERE || fault == ACCESS_READ_ONLY) run->status = DEVICE_ILLEGAL_ADDRESS;
 }

@@ -1,7 +1,10 @@
 // The functions that the driver supplies to kernels: printf and a failed assert.
+#include <ctype.h>
+#include <stdlib.h>
+
 #include "sim/machine/machine.h"
 
-enum { MAX_STRING = 4096, MAX_PRINTED_BYTES = 1 << 20, MAX_CONVERSION = 16 };
+enum { MAX_STRING = 4096, MAX_PRINTED_BYTES = 1 << 20, MAX_CONVERSION = 24, MAX_AMOUNT = 999 };
 
 typedef struct {
     Warp *warp;
@@ -70,21 +73,41 @@ static void convert(Caller caller, char *conversion, char letter, bool is_long, 
         snprintf(text, MAX_STRING, "%#llx", (unsigned long long)bits);
 }
 
-// Copies flags, width and precision, each of at most three digits. Returns what follows them.
-static const char *copy_options(const char *at, char conversion[MAX_CONVERSION]) {
-    static const char DIGITS[] = "0123456789";
-    size_t flags = strspn(at, "-+ #0"), width = strspn(at + flags, DIGITS), length = flags + width;
-    size_t precision = at[length] == '.' ? 1 + strspn(at + length + 1, DIGITS) : 0;
-    length += precision;
-    snprintf(conversion, MAX_CONVERSION, "%%%.*s",
-             flags <= 4 && width <= 3 && precision <= 4 ? (int)length : 0, at);
-    return at + length;
+// A width or precision: digits, or a star that takes the next argument.
+static long read_amount(Caller caller, const char **at, uint64_t *values) {
+    char *end = NULL;
+    long amount = 0;
+    if (**at == '*') {
+        amount = (int32_t)next_value(caller, values, 4);
+        ++*at;
+    } else if (isdigit((unsigned char)**at)) {
+        amount = strtol(*at, &end, 10);
+        *at = end;
+    }
+    return amount > MAX_AMOUNT ? MAX_AMOUNT : amount < -MAX_AMOUNT ? -MAX_AMOUNT : amount;
+}
+
+// Copies flags, width and precision. Returns what follows them.
+static const char *copy_options(Caller caller, const char *at, uint64_t *values,
+                                char conversion[MAX_CONVERSION]) {
+    size_t flags = strspn(at, "-+ #0");
+    int length = snprintf(conversion, MAX_CONVERSION, "%%%.*s", flags <= 5 ? (int)flags : 0, at);
+    at += flags;
+    long width = read_amount(caller, &at, values), precision = -1;
+    if (*at == '.') {
+        at++;
+        precision = read_amount(caller, &at, values);
+    }
+    if (width) length += snprintf(conversion + length, MAX_CONVERSION - length, "%ld", width);
+    if (precision >= 0) snprintf(conversion + length, MAX_CONVERSION - length, ".%ld", precision);
+    return at;
 }
 
 // `at` follows a '%'. Returns what follows the conversion.
 static const char *print_conversion(Caller caller, const char *at, uint64_t *values) {
     char conversion[MAX_CONVERSION], text[MAX_STRING] = "%";
-    const char *length = copy_options(at, conversion), *letter = length + strspn(length, "hlzjt");
+    const char *length = copy_options(caller, at, values, conversion),
+               *letter = length + strspn(length, "hlzjt");
     bool is_known = *letter && strchr("diouxXfFeEgGaAscp", *letter);
     if (is_known)
         convert(caller, conversion, *letter, letter > length && *length != 'h', values, text);

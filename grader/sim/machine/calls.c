@@ -53,7 +53,8 @@ static void enter(Warp *warp, const Instruction *instruction, uint32_t lane,
     const Function *caller = stack->frames.count
                                  ? stack->frames.items[stack->frames.count - 1].function
                                  : kernel->function;
-    uint64_t caller_base = *frame_base(warp, lane), base = caller_base + caller->frame_bytes;
+    uint64_t caller_base = *frame_base(warp, lane),
+             base = round_up(caller_base + caller->frame_bytes, FRAME_ALIGNMENT);
     if (base + callee->frame_bytes > kernel->stack_bytes || stack->frames.count == MAX_CALL_DEPTH ||
         stack->saved.count > MAX_SAVED_REGISTERS) {
         EMIT(crashed, warp, instruction, "the calls of one thread overflowed its stack");

@@ -29,7 +29,8 @@ void use_stored_marks(Sim *sim, Storage *storage, uint64_t at, uint64_t size) {
         uint64_t word = (uint64_t)(doubtful - states) / 8 * 8, from = word > at ? word : at;
         at = word + 8 < end ? word + 8 : end;
         Mark mark = storage_mark(storage, from, at - from);
-        if (mark) EMIT(mark_used, sim, mark, USE_HOST, NULL);
+        if (mark)
+            EMIT(mark_used, sim, mark, mark & MARK_NOT_PADDING ? USE_HOST : USE_HOST_COPY, NULL);
         memset(storage->states + from, BYTE_WRITTEN, at - from);
     }
 }

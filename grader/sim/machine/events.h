@@ -64,7 +64,8 @@ typedef struct {
     Mark marks[LANES];
 } Collective;
 
-typedef enum { USE_BRANCH, USE_ADDRESS, USE_PRINTED, USE_HOST } Use;
+// USE_HOST_COPY is for unwritten bytes that were only moved on their way to the host.
+typedef enum { USE_BRANCH, USE_ADDRESS, USE_PRINTED, USE_HOST, USE_HOST_COPY } Use;
 typedef enum { STALL_BARRIERS, STALL_POLLING, STALL_STEP_LIMIT } Stall;
 
 typedef struct {

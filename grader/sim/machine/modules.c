@@ -61,7 +61,10 @@ static uint32_t saturate(uint64_t bytes) {
 static void add_needs(Kernel *kernel, const Function *function) {
     if (function->register_count > kernel->register_count)
         kernel->register_count = function->register_count;
-    kernel->stack_bytes = saturate((uint64_t)kernel->stack_bytes + function->frame_bytes);
+    // The last frame is not rounded up, or an index just past its array would land inside.
+    if (function->frame_bytes)
+        kernel->stack_bytes =
+            saturate(round_up(kernel->stack_bytes, FRAME_ALIGNMENT) + function->frame_bytes);
     for (uint32_t i = 0; i < function->shared_variables.count; i++) {
         const Variable *variable =
             &kernel->module->variables.items[function->shared_variables.items[i]];

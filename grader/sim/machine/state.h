@@ -17,6 +17,7 @@ enum {
     DEFAULT_SHARED_BYTES = 48 << 10,
     RESERVED_SHARED_BYTES = 1 << 10,
     MAX_SHARED_BYTES = MULTIPROCESSOR_SHARED_BYTES - RESERVED_SHARED_BYTES,
+    FRAME_ALIGNMENT = 16,
     BARRIERS = 16,
     POLL_LIMIT = 10000,
 };
@@ -96,7 +97,7 @@ typedef struct {
     const Kernel *kernel;
     const Module *module;
     const Launch *launch;
-    uint32_t serial, block_threads, block_count;
+    uint32_t serial, block_threads, block_count, stray_stores;
     uint64_t steps, steps_at_last_finish, memory_version, random;
     DeviceStatus status;  // anything but OK stops the run
     Storage parameters;

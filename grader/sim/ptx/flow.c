@@ -100,9 +100,11 @@ static void find_used_results(Instruction *code, uint32_t count, bool *is_read) 
     for (uint32_t i = 0; i < count; i++) code[i].result_used = writes_flagged(is_read, &code[i]);
 }
 
+// A swap whose outcome no one reads is never tried again, so a stale guess loses its update.
 static void find_swap_seeds(Instruction *code, uint32_t count, bool *is_guess) {
     for (uint32_t i = 0; i < count; i++)
-        if (code[i].op == OP_ATOMIC && code[i].variant == COMBINE_SWAP_IF_EQUAL)
+        if (code[i].op == OP_ATOMIC && code[i].variant == COMBINE_SWAP_IF_EQUAL &&
+            code[i].result_used)
             flag(is_guess, code[i].source[0]);
     for (int round = 0; round < MAX_MOVE_CHAIN; round++)
         for (uint32_t i = count; i-- > 0;)
@@ -112,6 +114,23 @@ static void find_swap_seeds(Instruction *code, uint32_t count, bool *is_guess) {
         code[i].seeds_swap = code[i].op == OP_LOAD && writes_flagged(is_guess, &code[i]);
 }
 
+static bool are_neighbours(const Instruction *a, const Instruction *b) {
+    return a->location == b->location && a->address.kind == b->address.kind &&
+           a->address.row == b->address.row && a->offset != b->offset;
+}
+
+// nvcc copies a struct with a vector load, or with a run of loads from one place in the source.
+static void find_struct_loads(Instruction *code, uint32_t count) {
+    Instruction *previous = NULL;
+    for (Instruction *load = code; load < code + count; load++) {
+        if (load->op != OP_LOAD) continue;
+        load->loads_a_part = load->elements > 1;
+        if (previous && are_neighbours(previous, load))
+            previous->loads_a_part = load->loads_a_part = true;
+        previous = load;
+    }
+}
+
 void analyse_flow(Module *module, const Function *function) {
     Instruction *code = &module->code.items[function->first];
     uint32_t count = function->end - function->first;
@@ -119,5 +138,6 @@ void analyse_flow(Module *module, const Function *function) {
     rank_instructions(code, count, function);
     find_used_results(code, count, flags);
     find_swap_seeds(code, count, flags + function->register_count);
+    find_struct_loads(code, count);
     free(flags);
 }

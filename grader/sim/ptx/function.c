@@ -4,7 +4,7 @@
 #include "sim/ptx/parser.h"
 #include "util/names.h"
 
-enum { MAX_NESTING = 64, FRAME_ALIGNMENT = 16 };
+enum { MAX_NESTING = 64 };
 
 static uint64_t label_key(Token label, uint32_t scope) {
     return hash_pair(hash_text(label.text, label.length), scope);
@@ -183,7 +183,6 @@ void parse_function(Parser *parser) {
         parse_body(parser);
         append(parser, (Instruction){.op = function->is_kernel ? OP_EXIT : OP_RETURN});
         function->end = parser->module->code.count;
-        function->frame_bytes = (uint32_t)round_up(function->frame_bytes, FRAME_ALIGNMENT);
         function->is_defined = true;
         resolve_labels(parser);
         analyse_flow(parser->module, function);

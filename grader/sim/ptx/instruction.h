@@ -94,9 +94,10 @@ typedef struct {
     uint8_t size, elements;  // of what is accessed: bytes in one element, and how many
     uint8_t result_count, source_count;
     bool is_signed, is_float;
-    bool needs_copy;   // a result is also a source, or a source is negated
-    bool result_used;  // some instruction reads the first result
-    bool seeds_swap;   // a load that supplies the guess of a compare-and-swap
+    bool needs_copy;    // a result is also a source, or a source is negated
+    bool result_used;   // some instruction reads the first result
+    bool seeds_swap;    // a load that supplies the guess of a compare-and-swap
+    bool loads_a_part;  // a load that may be one piece of a whole struct
     bool is_move;
     Operand guard, address, result[MAX_ELEMENTS], source[ARITHMETIC_MAX_SOURCES];
     int64_t offset;     // added to `address`; a special register's axis

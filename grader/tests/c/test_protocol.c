@@ -165,7 +165,7 @@ START_TEST(a_fault_or_hang_ends_the_session) {
     send_launch(0, 1, MEMORY_DEVICE_PARAMETER_BYTES);
     ck_assert(!serve_call(CALL_EXECUTE));
     ck_assert_int_eq(session_state(session), _i ? SESSION_DEVICE_HANG : SESSION_FAULTED);
-    assert_reported("\"symbol\":\"add\"");
+    assert_reported("\"kernel\":\"add\"");
     if (_i) free((void *)in), free((void *)out);  // the session leaves a hung device alone
 }
 

@@ -79,6 +79,8 @@ static const Case CASES[] = {
     {"no block ever finishes", {.body = "again: bra again;", .options = {.stall_limit = 10000}}, "with no block finishing", 0},
     {"blocks that keep finishing", {.body = "red.global.add.u32 [%data], 1;", .blocks = 2000, .threads = 1,
       .options = {.stall_limit = 2000}}, CLEAN, 2000},
+    {"a short loop in too many blocks", {.body = "mov.u32 %r1, 0; again: add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 3; @%p1 bra again;",
+      .blocks = 5000, .threads = 1, .options = {.step_limit = 20000, .schedule = SCHEDULE_FORWARD}}, "launched with 5000 blocks", 0},
     {"waiting for ever", {.body = "again: ld.volatile.global.u32 %r1, [%data]; setp.eq.u32 %p1, %r1, 0; @%p1 bra again;"}, "\"deadlock\"", 0},
     {"an unknown instruction", {.body = "\ntex.1d.v4.s32.s32 {%r1, %r2, %r3, %r4}, [%rd1, {%r5}];"},
      "the instruction tex.1d.v4.s32.s32\",\"file\":\"test.cu\",\"line\":2", 0},
