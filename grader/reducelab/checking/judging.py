@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from reducelab import limits, technique
-from reducelab.checking import cases
+from reducelab.checking import cases, many_blocks
 from reducelab.checking.options import CheckOptions, Progress
 from reducelab.checking.races import is_race, show_races
 from reducelab.checking.reproducibility import compare_bits, fail_groups
@@ -41,8 +41,10 @@ def judge_cases(
     tell("simulating")
     if options.n is None:
         report, dry, notes = _run_lab(trial, options, tell)
+        evidence = [*report.cases, *dry]
+        report = _with_many_blocks(trial, report, tell)
     else:
-        report, dry, notes = _run_one_size(trial, options.n, trace=options.trace), (), ()
+        report, evidence, notes = _run_one_size(trial, options.n, trace=options.trace), [], ()
     runs = [trial.case_run(result) for result in report.cases]
     findings = [_graded(finding, options) for finding in trial.findings(report)]
     if not all(result.passed for result in report.cases) or findings:
@@ -52,7 +54,7 @@ def judge_cases(
     strays, stray_groups = compare_bits(lab, runs, report.cases)
     runs = fail_groups(runs, stray_groups)
     if whole:
-        assessed = technique.assess(lab, [*report.cases, *dry])
+        assessed = technique.assess(lab, evidence)
         if not any(finding.is_error for finding in assessed):
             assessed += _unseen_library(trial)
         findings += [with_users_names(finding, trial.source_name) for finding in assessed]
@@ -89,6 +91,19 @@ def _run_lab(
     return _joined(report, past_the_cap), dry, ()
 
 
+def _with_many_blocks(trial: Trial, report: LabReport, tell: Progress) -> LabReport:
+    """It is the longest case, so it waits until nothing else is wrong."""
+    is_sound = all(result.passed for result in report.cases)
+    is_sound &= not any(finding.severity == "error" for finding in report.findings)
+    if not is_sound or trial.lab.shape == "rows":  # there the lab owns the grid
+        return report
+    case = many_blocks.case_for(trial.run(many_blocks.dry_ladder()).cases, report.cases)
+    if case is None:
+        return report
+    tell(f"simulating n = {case.n:,}, on a large GPU")
+    return _joined(report, trial.run([case]))
+
+
 def _run_in_two_processes(trial: Trial, plan: list[Case]) -> LabReport:
     """Every other long case runs aside. The split ignores the machine, and so does the grade."""
     long = sorted((case for case in plan if case.n >= _LONG_N), key=lambda case: -case.n)
@@ -107,7 +122,8 @@ def _run_one_size(trial: Trial, n: int, *, trace: bool) -> LabReport:
     shown = trial.run([_traced(first) if trace else first])
     if shown.findings or not shown.cases[0].passed:
         return shown
-    rest = trial.run(others + cases.on_other_devices(trial.lab, others))
+    on_a_large_gpu = replace(first, pattern="mixed", multiprocessors=many_blocks.LARGE_GPU)
+    rest = trial.run([*others, *cases.on_other_devices(trial.lab, others), on_a_large_gpu])
     return _joined(shown, replace(rest, stdout="", stderr=""))
 
 

@@ -10,6 +10,7 @@ from reducelab.lab import GATE_GROUP, Lab
 NOT_MEASURED = Part("not-measured")
 # Matching CUB means this, since two timings of one program differ by as much.
 _MATCHES_CUB = 1.03
+_GATED = f"counts once the {GATE_GROUP} cases pass"
 _NOT_SAFETY = ("compile-error", "wrong-result", "technique")
 
 
@@ -65,7 +66,7 @@ def _parts(seen: CheckResult, options: CheckOptions) -> dict[str, Part]:
         parts = _failed(parts, list(parts), "the code does something forbidden")
     elif not seen.groups.get(GATE_GROUP, True):
         waiting = [name for name in ("safety", "technique") if parts[name].status == "pass"]
-        parts = _failed(parts, waiting, f"counts once the {GATE_GROUP} cases pass")
+        parts = _failed(parts, waiting, _GATED)
     return parts if seen.only_n is None else {**parts, "technique": NOT_MEASURED}
 
 
@@ -77,8 +78,10 @@ def _results(groups: dict[str, bool], weight: float) -> Part:
 
 
 def _unmet_goal(lab: Lab, seen: CheckResult, parts: dict[str, Part]) -> str | None:
+    """What must pass next. A part that only waits for the gate is not that."""
     met = {name: part.status == "pass" for name, part in parts.items()} | seen.groups
-    return next((goal for goal in lab.point if not met.get(goal)), None)
+    goal = next((goal for goal in lab.point if not met.get(goal)), None)
+    return GATE_GROUP if goal in parts and parts[goal].summary == _GATED else goal
 
 
 def _only_new_work(

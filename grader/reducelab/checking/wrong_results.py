@@ -1,7 +1,9 @@
 """Explains wrong answers: the smallest size that has one, and the schedule that a race needs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from reducelab.checking import many_blocks
 from reducelab.checking.cases import make_case
 from reducelab.checking.trial import Trial
 from reducelab.checking.wording import instead_of, show_number
@@ -9,6 +11,7 @@ from reducelab.findings import Finding
 from reducelab.judge import Answer, CaseResult
 
 _SIZES_A_ROUND = 7
+_SHORT_N = 64
 # Elements that the search for a smaller failing size may add up, by device.
 _SEARCH_BUDGET = {"sim": 200_000, "gpu": 1 << 31}
 _INPUT_WORDS = {"positive": "all-positive input", "negative": "all-negative input"}
@@ -33,7 +36,9 @@ def wrong_result(
     assert answer
     where = "on the GPU, " if trial.device == "gpu" else ""
     inputs = f" and {_INPUT_WORDS[case.pattern]}" if case.pattern in _INPUT_WORDS else ""
-    why = ["" if raced else _which_call(smallest), _tolerance(answer)]
+    is_chance = raced and case.n > 1
+    why = ["" if is_chance else _which_call(trial, smallest), _tolerance(answer)]
+    why += [many_blocks.explanation(smallest)]
     why += ["That is the smallest size found to fail." * search, _other_sizes(case.n, sizes)]
     details = {
         "n": case.n,
@@ -68,11 +73,14 @@ def _between(low: int, high: int, budget: int) -> list[int]:
     return [n for count, n in enumerate(sizes, start=1) if sum(sizes[:count]) <= budget]
 
 
-def _which_call(result: CaseResult) -> str:
+def _which_call(trial: Trial, result: CaseResult) -> str:
     first = result.calls[0].answer
-    if not (first and first.correct):
-        return ""
-    return "The first call at this size was right, and a later one, on other values, was not."
+    if first and first.correct:
+        return "The first call at this size was right, and a later one, on other values, was not."
+    is_cheap = trial.device == "sim" and result.case.n <= _SHORT_N
+    if is_cheap and trial.run([replace(result.case, calls=1)]).cases[0].passed:
+        return "As the very first call, this one is right. What does an earlier call leave behind?"
+    return ""
 
 
 def _tolerance(answer: Answer) -> str:

@@ -38,7 +38,9 @@ def _send_the_same(first: TraceEvent, second: TraceEvent) -> bool:
     before, after = (dict(zip(e.sources, e.values, strict=True)) for e in (first, second))
     lanes = before.keys() & after.keys()
     varied = len({before[lane] for lane in lanes}) > 2
-    return varied and all(before[lane] == after[lane] for lane in lanes)
+    # A lane that was handed 0 holds the same whether it adds or not.
+    handed = {lane for lane, value in zip(first.threads, first.values, strict=True) if value}
+    return varied and bool(lanes & handed) and all(before[lane] == after[lane] for lane in lanes)
 
 
 def lost_value(evidence: Evidence) -> Failures:

@@ -11,6 +11,10 @@ from reducelab.lab import find_lab
 NO_SECOND_PASS = ("while (n > BLOCK)", "while (false)")
 
 
+def failing_groups(done):
+    return [name for name, passed in done.json["groups"].items() if not passed]
+
+
 def finding_of(done, kind):
     return next(each for each in done.json["findings"] if each["kind"] == kind)
 
@@ -68,7 +72,7 @@ def test_a_course_can_excuse_the_lockstep_tail(check, tmp_path):
 def test_a_grid_that_is_capped_must_loop(check):
     code = Path(__file__).with_name("capped_without_loop.cu").read_text()
     done = check(code, "--json", lab="07")
-    assert [name for name, passed in done.json["groups"].items() if not passed] == ["past-the-cap"]
+    assert failing_groups(done) == ["past-the-cap"]
 
 
 def test_a_library_that_is_only_included_costs_nothing(check, solution):
@@ -111,3 +115,36 @@ def test_colour_is_for_terminals_without_no_color(check, solution, reducelab_pat
     assert "\x1b" not in check(solution()).stdout
     assert b"\x1b[32m" in on_terminal()
     assert b"\x1b" not in on_terminal(NO_COLOR="1")
+
+
+def test_two_fixed_passes_are_not_enough(check, solution):
+    code = solution("04", ("while (n > TILE)", "if (n > TILE)"))
+    done = check(code, "--json", lab="04")
+    assert failing_groups(done) == ["full-grid"]
+    assert finding_of(done, "wrong-result")["n"] > 512 * 512
+
+
+def test_a_last_block_that_is_right_only_on_a_small_gpu(check, solution):
+    loop = "for (unsigned block = threadIdx.x; block < gridDim.x; block += BLOCK)"
+    code = solution("14", (loop, "if (unsigned block = threadIdx.x; block < gridDim.x)"))
+    done = check(code, "--json", lab="14")
+    assert failing_groups(done) == ["full-grid"]
+    finding = finding_of(done, "wrong-result")
+    assert "132 multiprocessors, in 259 blocks" in finding["why"]
+    assert check(code, "--n", finding["n"], lab="14").returncode == 1
+
+
+def test_state_that_an_earlier_case_left_is_named(check, solution):
+    done = check(solution("14", ("tickets_taken = 0;  // for the next call", "")), lab="14")
+    assert "What does an earlier call leave behind?" in " ".join(done.stdout.split())
+
+
+def test_a_shuffle_that_adds_only_zeros_is_not_called_dropped(check, solution):
+    done = check(solution("14", ("*out = total;", "*out = total + 1;")), "--json", lab="14")
+    assert [finding["severity"] for finding in done.json["findings"]] == ["error"]
+
+
+def test_a_grid_that_runs_away_is_stopped_at_its_stray_stores(check, solution):
+    code = solution("04", ("/ TILE;", "/ 2 * BLOCK;"))
+    done = check(code, "--json", "--n", 1024, lab="04")
+    assert done.kinds == {"out-of-bounds"}
