@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from reducelab.judge import Case, CaseResult, Launch
 from reducelab.lab.loader import MAX_N
 
-GROUP = "full-grid"
+GROUP = "large-gpu"
 LARGE_GPU = 132  # multiprocessors, as on an H100
 _LARGEST_BLOCK = 1024
 _LARGEST_N = 1 << 22  # about a second's simulation

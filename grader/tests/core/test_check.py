@@ -120,7 +120,7 @@ def test_colour_is_for_terminals_without_no_color(check, solution, reducelab_pat
 def test_two_fixed_passes_are_not_enough(check, solution):
     code = solution("04", ("while (n > TILE)", "if (n > TILE)"))
     done = check(code, "--json", lab="04")
-    assert failing_groups(done) == ["full-grid"]
+    assert failing_groups(done) == ["large-gpu"]
     assert finding_of(done, "wrong-result")["n"] > 512 * 512
 
 
@@ -128,7 +128,7 @@ def test_a_last_block_that_is_right_only_on_a_small_gpu(check, solution):
     loop = "for (unsigned block = threadIdx.x; block < gridDim.x; block += BLOCK)"
     code = solution("14", (loop, "if (unsigned block = threadIdx.x; block < gridDim.x)"))
     done = check(code, "--json", lab="14")
-    assert failing_groups(done) == ["full-grid"]
+    assert failing_groups(done) == ["large-gpu"]
     finding = finding_of(done, "wrong-result")
     assert "132 multiprocessors, in 259 blocks" in finding["why"]
     assert check(code, "--n", finding["n"], lab="14").returncode == 1
