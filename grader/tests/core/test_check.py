@@ -124,13 +124,16 @@ def test_two_fixed_passes_are_not_enough(check, solution):
     assert finding_of(done, "wrong-result")["n"] > 512 * 512
 
 
-def test_a_last_block_that_is_right_only_on_a_small_gpu(check, solution):
+@pytest.mark.parametrize("grid", [None, "multiprocessors * 4", "1024"])
+def test_a_last_block_must_reach_every_blocks_sum(check, solution, grid):
     loop = "for (unsigned block = threadIdx.x; block < gridDim.x; block += BLOCK)"
     code = solution("14", (loop, "if (unsigned block = threadIdx.x; block < gridDim.x)"))
+    if grid:
+        code = code.replace("return std::clamp", f"return {grid};  // ")
     done = check(code, "--json", lab="14")
     assert failing_groups(done) == ["large-gpu"]
     finding = finding_of(done, "wrong-result")
-    assert "132 multiprocessors, in 259 blocks" in finding["why"]
+    assert "132 multiprocessors" in finding["why"]
     assert check(code, "--n", finding["n"], lab="14").returncode == 1
 
 
