@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from reducelab.findings import Finding
+from reducelab.toolchain.source import Source
 
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.S)
 _BRACKETED = re.compile(r"<[^<>]*>|\[[^][]*\]")
 _LAST_WORD = re.compile(r"[\s*&](\w+)\s*(?:=.*)?$", re.S)
 
@@ -18,14 +18,14 @@ def _parameter_name(parameters: str, position: int) -> str | None:
     return word[1] if word else None
 
 
-def name_argument(finding: Finding, source: str) -> Finding:
+def name_argument(finding: Finding, source: Source) -> Finding:
     """Leaves the finding alone unless every definition of its kernel agrees on the name."""
     array, kernel = finding.details.get("array"), finding.details.get("kernel")
     numbered = re.fullmatch(r"argument_(\d+)", array or "")
     if not numbered or not kernel:
         return finding
     definition = rf"\b{re.escape(kernel)}\s*\(([^()]*)\)\s*\{{"
-    definitions = re.findall(definition, _COMMENT.sub(" ", source))
+    definitions = re.findall(definition, "\n".join(source.code_lines))
     names = {_parameter_name(parameters, int(numbered[1]) - 1) for parameters in definitions}
     if len(names) != 1 or not (name := names.pop()):
         return finding

@@ -84,7 +84,7 @@ def _simulate(program: Path, source: Source, options: RunOptions) -> RunResult:
         stdout=report.stdout,
         stderr=report.stderr,
         findings=tuple(
-            name_argument(users_finding(each, name), source.text) for each in report.findings
+            name_argument(users_finding(each, name), source) for each in report.findings
         ),
         launches=tuple(launch_json(launch, name) for launch in report.launches),
         truncated=report.truncated,

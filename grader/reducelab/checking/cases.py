@@ -11,6 +11,8 @@ from reducelab.lab import CaseGroup, Lab
 from reducelab.lab.loader import MAX_N
 
 CAP_GROUP = "past-the-cap"
+# The sizes at which dry calls show how a grid grows.
+LADDER = tuple(1 << power for power in range(10, MAX_N.bit_length()))
 # A minimum is last, then at a seeded place, then first, so three calls try all three.
 _CALLS = {"min": 3, "max": 3}
 _REPEATED_UP_TO = 1100
@@ -65,7 +67,7 @@ def on_other_devices(lab: Lab, cases: Sequence[Case]) -> list[Case]:
 
 def dry_cases(lab: Lab, sizes: Iterable[int]) -> list[Case]:
     """Calls whose launches are looked at, and never run."""
-    ladder = (1 << power for power in range(10, MAX_N.bit_length())) if lab.capped_grid else ()
+    ladder = LADDER if lab.capped_grid else ()
     return [Case(n, dry=True) for n in sorted({*sizes, *ladder})]
 
 

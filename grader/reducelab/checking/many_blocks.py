@@ -6,8 +6,8 @@ and a grid that is sized from the device gets there only on a large GPU.
 
 from collections.abc import Sequence
 
+from reducelab.checking.cases import LADDER
 from reducelab.judge import Case, CaseResult, Launch
-from reducelab.lab.loader import MAX_N
 
 GROUP = "large-gpu"
 LARGE_GPU = 132  # multiprocessors, as on an H100
@@ -17,8 +17,7 @@ _LARGEST_N = 1 << 22  # about a second's simulation
 
 
 def dry_ladder() -> list[Case]:
-    sizes = (1 << power for power in range(10, MAX_N.bit_length()))
-    return [Case(n, dry=True, multiprocessors=LARGE_GPU) for n in sizes]
+    return [Case(n, dry=True, multiprocessors=LARGE_GPU) for n in LADDER]
 
 
 def case_for(ladder: Sequence[CaseResult], ran: Sequence[CaseResult]) -> Case | None:

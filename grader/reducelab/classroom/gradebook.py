@@ -65,8 +65,13 @@ class Gradebook:
         return [
             self.job(lab, sha256)
             for lab in self.download.labs
-            for sha256 in dict.fromkeys(self._files(lab))
+            for sha256 in dict.fromkeys(self.hashes(lab))
         ]
+
+    def hashes(self, lab: Lab) -> Iterator[str]:
+        """Of each student's file that counts for the lab."""
+        submissions = (work.get(lab.number) for work in self.download.work.values())
+        return (each.sha256 for each in submissions if each and each.sha256)
 
     def record(self, lab: Lab, sha256: str) -> Record | None:
         job = self.job(lab, sha256)
@@ -83,7 +88,7 @@ class Gradebook:
         if lab.number not in self._maximums:
             weights = self.course.options(lab).weights
             untimed = weights.results + weights.safety + weights.technique
-            records = (self.record(lab, sha256) or Record() for sha256 in self._files(lab))
+            records = (self.record(lab, sha256) or Record() for sha256 in self.hashes(lab))
             maximums = (each.result.max_score for each in records if each.result)
             self._maximums[lab.number] = max([untimed, *maximums])
         return self._maximums[lab.number]
@@ -94,7 +99,3 @@ class Gradebook:
         mark = automatic_mark(lab, submission, record, self.usual_maximum(lab))
         override = self.overrides.get((student, lab.number))
         return Graded(final_mark(mark, override, self.course.late_penalty), submission, record)
-
-    def _files(self, lab: Lab) -> Iterator[str]:
-        submissions = (work.get(lab.number) for work in self.download.work.values())
-        return (each.sha256 for each in submissions if each and each.sha256)

@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from reducelab.argument_names import name_argument
 from reducelab.findings import Finding
+from reducelab.toolchain.source import Source
 
 RACE = Finding(
     "global-race",
@@ -22,4 +25,5 @@ RACE = Finding(
     ],
 )
 def test_an_array_gets_its_name_from_the_kernel(source, name):
-    assert name_argument(RACE, source).message == f"two blocks race on {name}[0]"
+    file = Source(Path("sum.cu"), source.encode())
+    assert name_argument(RACE, file).message == f"two blocks race on {name}[0]"

@@ -14,7 +14,7 @@ from reducelab.classroom.reports.feedback import feedback_page, page_name
 from reducelab.classroom.reports.overview import LabOverview
 from reducelab.classroom.rosters import Roster
 from reducelab.classroom.sheets import csv_bytes, format_number
-from reducelab.classroom.submissions import Download, Student, Unplaced
+from reducelab.classroom.submissions import Student, Unplaced
 from reducelab.confinement import Isolation
 from reducelab.files import write_if_changed
 from reducelab.lab import Lab
@@ -55,7 +55,7 @@ def write_reports(gradebook: Gradebook, roster: Roster | None) -> Summary:
     summary = Summary(unplaced=[each for each in download.unplaced if each.matters])
     overviews = [_overview(gradebook, lab) for lab in download.labs]
     write_if_changed(out / "grades.csv", csv_bytes(_each_student(gradebook, overviews, summary)))
-    summary.notes += _labs_that_no_one_sent(download)
+    summary.notes += _labs_that_no_one_sent(gradebook)
     totals = [tables.total_row(line.student, line.share, line.page) for line in summary.lines]
     write_if_changed(out / "totals.csv", csv_bytes([tables.TOTAL_COLUMNS, *totals]))
     write_if_changed(out / "unplaced.csv", csv_bytes(tables.unplaced_rows(download.unplaced)))
@@ -104,11 +104,8 @@ def _caveats(graded: Graded, overview: LabOverview, gradebook: Gradebook) -> Ite
         yield "Files with no timing, and so out of fewer marks, until graded again with a GPU"
 
 
-def _labs_that_no_one_sent(download: Download) -> Iterator[str]:
-    sent = {
-        number for work in download.work.values() for number, file in work.items() if file.sha256
-    }
-    if unsent := [lab.number for lab in download.labs if lab.number not in sent]:
+def _labs_that_no_one_sent(gradebook: Gradebook) -> Iterator[str]:
+    if unsent := [lab.number for lab in gradebook.download.labs if not any(gradebook.hashes(lab))]:
         yield (
             f"No one handed in lab {', '.join(unsent)}, which counts as 0 in every total. "
             "If it is not part of this assignment, name the others with --labs."

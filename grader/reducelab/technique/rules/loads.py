@@ -54,13 +54,14 @@ def elements_per_thread(evidence: Evidence, *, count: int) -> Failures:
 
 
 def _same_when_huge(evidence: Evidence, count: int, goal: str) -> Failures:
+    judged = {sample.launch.kernel for sample in evidence.samples}
     for result in evidence.dry:
-        threads = sum(each.blocks * each.threads_per_block for each in input_launches(result))
+        launches = input_launches(result)
+        threads = sum(each.blocks * each.threads_per_block for each in launches)
         if 0 < threads * count < result.case.n / 2:
             seen = f"n = {result.case.n:,} gets only {threads:,} threads"
             yield failure(seen, f"{goal} So the grid grows with n.")
-        judged = {sample.launch.kernel for sample in evidence.samples}
-        kernels = {launch.kernel for launch in input_launches(result)}
+        kernels = {launch.kernel for launch in launches}
         if judged and kernels and not judged & kernels:
             seen = f"n = {result.case.n:,} is handed to {min(kernels)}, which smaller sizes are not"
             yield failure(seen, "One kernel should do the step at every size.")
