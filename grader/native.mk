@@ -14,8 +14,9 @@ GRADER_LIBRARY := $(BUILD)/obj/libgrader.a
 JUDGE := $(BUILD)/libexec/reducelab-judge
 C_SUITES := $(patsubst grader/tests/c/%.c,$(BUILD)/tests/%,$(wildcard grader/tests/c/test_*.c))
 C_SUITE_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard grader/tests/c/support/*.c))
-CHECK_CFLAGS ?= $(shell pkg-config --cflags check 2>/dev/null)
-CHECK_LIBS ?= $(shell pkg-config --libs check 2>/dev/null)
+PKG_CONFIG ?= pkg-config
+CHECK_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags check 2>/dev/null)
+CHECK_LIBS ?= $(shell $(PKG_CONFIG) --libs check 2>/dev/null)
 
 # The lane loops are written to be vectorised.
 $(BUILD)/obj/grader/sim/%.o: CFLAGS += -O3
@@ -39,7 +40,7 @@ $(BUILD)/tests/%: $(BUILD)/obj/grader/tests/c/%.o $(C_SUITE_SUPPORT) $(GRADER_LI
 
 .PHONY: test-c
 test-c: $(C_SUITES)
-	@set -e; for suite in $^; do $$suite; done
+	@set -e; for suite in $^; do $(EMULATOR) $$suite; done
 
 .SECONDARY:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

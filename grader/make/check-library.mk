@@ -8,5 +8,5 @@ $(C_SUITES:$(BUILD)/tests/%=$(BUILD)/obj/grader/tests/c/%.o) $(C_SUITE_SUPPORT) 
     | $(CHECK_COPY)/lib/libsubunit.a
 
 $(CHECK_COPY)/lib/libsubunit.a:
-	@grader/scripts/fetch-check $(CHECK_COPY)
+	@grader/scripts/fetch-check $(CHECK_COPY) $(CHECK_ARCHITECTURE)
 endif

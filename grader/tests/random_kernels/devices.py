@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import shlex
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -13,7 +14,10 @@ from reducelab.bandwidth import gpu_lock, require_gpu
 from reducelab.toolchain.discovery import find_nvcc
 
 ROOT = Path(__file__).resolve().parents[3]
-RUNNER = Path(os.environ.get("RANDOM_KERNEL_RUNNER", ROOT / "build/tests/random-kernel-runner"))
+# A command, so that an emulator can come first.
+RUNNER = shlex.split(os.environ.get("RANDOM_KERNEL_RUNNER", "")) or [
+    str(ROOT / "build/tests/random-kernel-runner")
+]
 KERNELS_PER_PROCESS = 64
 
 
@@ -24,9 +28,9 @@ class Outcome:
 
 
 def _runner(command, jobs=""):
-    assert RUNNER.exists(), "run `make random-kernel-runner` first"
+    assert Path(RUNNER[-1]).exists(), "run `make random-kernel-runner` first"
     done = subprocess.run(
-        [RUNNER, command], input=jobs, capture_output=True, text=True, check=False
+        [*RUNNER, command], input=jobs, capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, f"the runner ended with {done.returncode}: {done.stderr}"
     return [json.loads(line) for line in done.stdout.splitlines()]
