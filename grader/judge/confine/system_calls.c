@@ -14,6 +14,8 @@
 
 // Newer than the oldest headers we build with, and numbered alike on every architecture.
 enum { CALL_CLONE3 = 435, CALL_FACCESSAT2 = 439 };
+// TCGETS2 needs the kernel's struct termios2, whose header clashes with libc's.
+#define IOCTL_TCGETS2 0x802C542AU
 
 // clang-format off
 // These touch only the process itself and the descriptors that it was given.
@@ -88,7 +90,8 @@ static void allow_loading_libraries(Filter *filter) {
 static void allow_files_and_threads(Filter *filter) {
     RULE_FOR_EACH(filter, PATH_QUESTIONS, FILTER_ALLOW);
     RULE_FOR_EACH(filter, FILE_WORK, FILTER_ALLOW);
-    allow_if(filter, SYS_ioctl, 1, UINT32_MAX, TCGETS);  // isatty
+    allow_if(filter, SYS_ioctl, 1, UINT32_MAX, TCGETS);         // isatty
+    allow_if(filter, SYS_ioctl, 1, UINT32_MAX, IOCTL_TCGETS2);  // a new glibc's isatty
     allow_if(filter, SYS_clone, 0, CLONE_THREAD, CLONE_THREAD);
 }
 

@@ -63,6 +63,13 @@ def test_under_run(attempt, secret, name):
     assert attempt("run", name, secret) == OUTCOMES[name][1]
 
 
+def test_under_run_a_terminal_is_known_for_one(program):
+    command = [program("start_confined"), "run", program("attempt"), "find_terminal"]
+    keyboard, terminal = os.openpty()
+    with os.fdopen(keyboard), os.fdopen(terminal) as standard_input:
+        assert subprocess.call(command, stdin=standard_input) == WORKED
+
+
 def test_other_processes_cannot_be_signalled(attempt):
     assert attempt("lab", "signal_other_process", str(os.getpid())) == BLOCKED
 

@@ -62,6 +62,9 @@ static bool read_environment(void) {
 static bool read_standard_input(void) {
     return getchar() != EOF;
 }
+static bool find_terminal(void) {
+    return isatty(STDIN_FILENO);
+}
 static bool take_memory(void) {
     return brk((char *)sbrk(0) + (512 << 20)) == 0;
 }
@@ -157,6 +160,7 @@ int main(int argc, char **argv) {
     TRY(use_leaked_descriptor);
     TRY(read_environment);
     TRY(read_standard_input);
+    TRY(find_terminal);
     TRY(take_memory);
     TRY(raise_limit);
     TRY(fill_disk);
