@@ -21,6 +21,7 @@ PYTEST = $(call python_with,pytest) -m pytest
 
 .PHONY: build native launcher demo test test-python bench wheel clean
 build: native launcher
+	@$(REDUCELAB) setup --quiet
 
 # Only compiling is parallel: suites and benchmarks take turns.
 native:

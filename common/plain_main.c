@@ -37,7 +37,7 @@ static uint64_t allocate(size_t size) {
     return (uint64_t)pointer;
 }
 
-static bool call_once(const InputSpec *spec, const ReducelabCall *call) {
+static bool call_and_check(const InputSpec *spec, const ReducelabCall *call) {
     static Input input;
     Device device = {.write = write_bytes, .copy = copy_bytes};
     BufferSizes bytes = problem_buffer_sizes(spec);
@@ -91,7 +91,7 @@ int main(int argc, char **argv) {
                           spec.n,
                           spec.weights};
     size_t wrong = 0;
-    for (; spec.round < calls; spec.round++) wrong += !call_once(&spec, &call);
+    for (; spec.round < calls; spec.round++) wrong += !call_and_check(&spec, &call);
     printf("%zu of %zu calls were wrong\n", wrong, calls);
     const uint64_t buffers[] = {call.in, call.second, call.out, call.scratch};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) cudaFree((void *)buffers[i]);

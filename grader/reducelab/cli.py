@@ -15,11 +15,10 @@ from typing import NoReturn
 
 import click
 
-from reducelab import FORMAT, __version__, paths
+from reducelab import FORMAT, __version__, paths, stopping
 from reducelab.errors import ExitCode, GraderError, ReducelabError, UsageError
 from reducelab.text import printable
 
-_INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _EXAMPLES = """\b
 Examples:
@@ -67,10 +66,11 @@ def main() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     # Most objects are modules' and last to the end, so looking for garbage often is wasted.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    stopping.stop_on_signals()
     try:
         sys.exit(_reducelab.main(prog_name="reducelab", standalone_mode=False))
-    except click.Abort:
-        sys.exit(_INTERRUPTED)
+    except (click.Abort, KeyboardInterrupt):
+        sys.exit(stopping.exit_status())
     except click.UsageError as error:
         asked = error.ctx.command_path if error.ctx else "reducelab"
         _fail(UsageError(error.format_message(), f"{asked} --help"))
@@ -79,6 +79,8 @@ def main() -> NoReturn:
     except ReducelabError as error:
         _fail(error)
     except Exception as error:
+        if isinstance(error.__context__, KeyboardInterrupt):  # after SIGHUP, nothing can be printed
+            sys.exit(stopping.exit_status())
         if os.environ.get("REDUCELAB_DEBUG"):
             raise
         _fail(_unexpected(error))

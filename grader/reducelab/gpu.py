@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from reducelab import paths
 from reducelab.errors import GraderError, UsageError
 from reducelab.lab import Lab
+from reducelab.toolchain.discovery import find_toolchain
 
 # From CUdevice_attribute.
 _MULTIPROCESSORS = 16
@@ -18,6 +19,7 @@ _COMPUTE_MAJOR = 75
 _COMPUTE_MINOR = 76
 
 _LIBRARY = "libcuda.so.1"
+_NOTHING_THERE = (34, 100)  # CUDA_ERROR_STUB_LIBRARY and CUDA_ERROR_NO_DEVICE
 _SPARE_BYTES = 64 << 20  # for the output, the program's own allocations and the driver
 _OLDEST_DRIVER = 12040  # the first that tells a kernel's parameters
 _OLDEST_COMPUTE = (7, 0)  # the first whose lanes the labs' warp functions describe
@@ -37,20 +39,57 @@ class Gpu:
         """The number in nvcc's sm_90 and compute_90."""
         return 10 * self.compute[0] + self.compute[1]
 
+    @property
+    def cuda_major(self) -> int:
+        return int(self.driver.partition(".")[0])
+
 
 class _NoGpuError(Exception):
-    pass
+    """`is_absent` tells a machine with no GPU from one whose GPU is out of order."""
+
+    def __init__(self, why: str, *, is_absent: bool = False) -> None:
+        super().__init__(why)
+        self.is_absent = is_absent
 
 
-def find_gpu() -> Gpu | None:
+def installed_gpu() -> Gpu | None:
+    """Whether or not this machine's nvcc suits it."""
     found = _probe()
     return found if isinstance(found, Gpu) else None
 
 
+def find_gpu() -> Gpu | None:
+    gpu = installed_gpu()
+    return gpu if gpu and not why_nvcc_does_not_suit(gpu) else None
+
+
 def why_no_gpu() -> str:
-    """A sentence, or nothing where there is a GPU."""
+    """What keeps `find_gpu` from finding one, or nothing."""
     found = _probe()
-    return "" if isinstance(found, Gpu) else f"There is no GPU to use: {found}."
+    if isinstance(found, Gpu):
+        return why_nvcc_does_not_suit(found)
+    return f"There is no GPU to use: {found}."
+
+
+def why_gpu_is_unusable() -> str:
+    """The same, but nothing on a machine that simply has none."""
+    found = _probe()
+    return "" if isinstance(found, _NoGpuError) and found.is_absent else why_no_gpu()
+
+
+def why_nvcc_does_not_suit(gpu: Gpu) -> str:
+    """A driver runs machine code from any nvcc of its own major version, or an older one."""
+    toolchain = find_toolchain()
+    if gpu.architecture not in toolchain.architectures:
+        why = f"makes no code for compute capability {gpu.compute[0]}.{gpu.compute[1]}"
+    elif toolchain.major > gpu.cuda_major:
+        why = f"needs a driver for CUDA {toolchain.major}, and this one is for CUDA {gpu.driver}"
+    else:
+        return ""
+    return (
+        f"The {gpu.name} cannot be used: nvcc {toolchain.version} {why}. "
+        "`reducelab setup` installs an nvcc that suits it."
+    )
 
 
 def require_gpu(next_step: str = "reducelab doctor") -> Gpu:
@@ -84,22 +123,22 @@ def _free_bytes(driver: ctypes.CDLL) -> int:
 
 
 @functools.cache
-def _probe() -> Gpu | str:
+def _probe() -> Gpu | _NoGpuError:
     try:
         driver = ctypes.CDLL(_LIBRARY)
     except OSError:
-        return "NVIDIA's driver is not installed"
+        return _NoGpuError("NVIDIA's driver is not installed", is_absent=True)
     try:
         return _describe(driver)
     except _NoGpuError as error:
-        return str(error)
+        return error
 
 
 def _describe(driver: ctypes.CDLL) -> Gpu:
     _call(driver, "cuInit", 0)
     version = _ask(driver, "cuDriverGetVersion")
     if version < _OLDEST_DRIVER:
-        raise _NoGpuError("NVIDIA's driver is older than version 550")
+        raise _NoGpuError("NVIDIA's driver is too old; install version 550 or later")
     device = _ask(driver, "cuDeviceGet", 0)
     name, uuid = ctypes.create_string_buffer(256), ctypes.create_string_buffer(16)
     _call(driver, "cuDeviceGetName", name, len(name), device)
@@ -133,7 +172,7 @@ def _call(driver: ctypes.CDLL, function: str, *arguments: object) -> None:
         text = ctypes.c_char_p()
         driver.cuGetErrorString(error, ctypes.byref(text))
         said = text.value.decode(errors="replace") if text.value else f"error {error}"
-        raise _NoGpuError(f'the driver says "{said}"')
+        raise _NoGpuError(f'the driver says "{said}"', is_absent=error in _NOTHING_THERE)
 
 
 if __name__ == "__main__":  # for largest_n

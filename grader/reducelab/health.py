@@ -3,19 +3,21 @@
 import os
 import platform
 import shutil
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from reducelab import __version__, paths
-from reducelab.bandwidth import find_gpu, why_no_gpu
-from reducelab.checking import CheckOptions, check
+from reducelab.checking.proving import gpu_fault, why_simulation_fails
 from reducelab.confinement import probe_guards
 from reducelab.errors import ReducelabError
-from reducelab.lab import find_lab
+from reducelab.gpu import installed_gpu, why_no_gpu
+from reducelab.temporary import NoRoomError, require_room
 from reducelab.toolchain.discovery import find_host_compiler, find_nvcc, nvcc_version
 
 _USUAL_TOOLKIT = "/usr/local/cuda"
+_GET_NVCC = "`reducelab setup` fetches an nvcc that suits, from PyPI or conda-forge, with no root."
 _GET_COMPILER = "Debian or Ubuntu: apt install g++. Fedora: dnf install gcc-c++ glibc-static."
 
 
@@ -36,17 +38,16 @@ def examine() -> Iterator[Item]:
     yield from essentials
     if essentials[-1].status == "ok":
         yield from _guards()
-    yield from (_line_tables(), _cache(), _gpu())
-    if all(item.status == "ok" for item in essentials):
-        yield _trial_run()
+    yield from (_line_tables(), _cache(), _temporary_folder())
+    can_build = all(item.status == "ok" for item in essentials)
+    if can_build:
+        yield (trial := _trial_run())
+        can_build = trial.status == "ok"
+    yield _gpu(can_build)
 
 
 def _nvcc() -> Item:
-    remedy = (
-        "Install NVIDIA's from PyPI, with no root: "
-        + ("pip install 'reducelab[nvcc]'" if paths.IS_INSTALLED else f"make -C {paths.ROOT} build")
-        + ". Or put a CUDA 12 or 13 toolkit on the PATH, or in CUDA_HOME."
-    )
+    remedy = f"{_GET_NVCC} Or put a CUDA 12 or 13 toolkit on the PATH, or in CUDA_HOME."
     nvcc = find_nvcc()
     if nvcc is None:
         if shutil.which(f"{_USUAL_TOOLKIT}/bin/nvcc"):
@@ -100,25 +101,30 @@ def _cache() -> Item:
     return Item("cache", "absent", detail, "Set REDUCELAB_CACHE to another folder.")
 
 
-def _gpu() -> Item:
-    if gpu := find_gpu():
-        return Item("GPU", "ok", f"{gpu.name}, sm_{gpu.architecture}, driver for CUDA {gpu.driver}")
-    return Item("GPU", "absent", why_no_gpu(), "Every lab works without one, but for bandwidth.")
+def _temporary_folder() -> Item:
+    try:
+        require_room()
+    except NoRoomError as error:
+        return Item("temporary", "missing", str(error))
+    return Item("temporary", "ok", tempfile.gettempdir())
+
+
+def _gpu(can_build: bool) -> Item:
+    gpu = installed_gpu()
+    if gpu is None:
+        remedy = "Every lab works without one, but for bandwidth."
+        return Item("GPU", "absent", why_no_gpu(), remedy)
+    detail = f"{gpu.name}, sm_{gpu.architecture}, driver for CUDA {gpu.driver}"
+    if not can_build:
+        return Item("GPU", "absent", f"{detail}; not tried, as nothing can be built yet")
+    if fault := gpu_fault():
+        return Item("GPU", "absent", fault, "Until then, labs are judged on the simulator alone.")
+    return Item("GPU", "ok", f"{detail}; a kernel ran on it and was right")
 
 
 def _trial_run() -> Item:
     """Only a real check shows that the pieces fit, such as this g++ with this nvcc."""
-    try:
-        lab = find_lab("03")
-        result = check(lab, lab.solution, CheckOptions(device="sim", n=1000, cache=False))
-    except ReducelabError as error:
-        trouble = str(error)
-    else:
-        if result.passed:
-            return Item("trial", "ok", "a kernel was compiled, simulated and judged right")
-        trouble = (result.unjudged or result.findings[0]).message
-    remedy = (
-        "If nvcc refuses this g++, set NVCC_CCBIN to an older one. "
-        f"If -lc or -lstdc++ is not found, the static libraries are missing. {_GET_COMPILER}"
-    )
-    return Item("trial", "missing", trouble, remedy)
+    if trouble := why_simulation_fails():
+        remedy = f"{_GET_NVCC} If -lc or -lstdc++ is not found, libraries are missing. "
+        return Item("trial", "missing", trouble, remedy + _GET_COMPILER)
+    return Item("trial", "ok", "a kernel with CUB was compiled, simulated and judged right")

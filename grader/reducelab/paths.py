@@ -35,3 +35,10 @@ def cache_dir() -> Path:
     if chosen := os.environ.get("REDUCELAB_CACHE"):
         return Path(chosen).absolute()
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reducelab"
+
+
+def chosen_toolkit() -> Path:
+    """A link to the CUDA toolkit that `reducelab setup` fetched, which lies beside it."""
+    data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+    usual = data / "reducelab" if IS_INSTALLED else ROOT / ".toolkits"
+    return Path(os.environ.get("REDUCELAB_TOOLKITS") or usual).absolute() / "chosen"

@@ -34,16 +34,7 @@ def numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)]
 
 
-def has_own_nvcc() -> bool:
-    sys.path.insert(0, str(GRADER))
-    from reducelab.toolchain.discovery import system_nvcc
-
-    return system_nvcc() is not None
-
-
 def main(question: str, *extras: str) -> bool:
-    if question == "--has-nvcc":
-        return has_own_nvcc()
     wanted = requirements(list(extras))
     if question == "--list":
         print("\n".join(wanted))

@@ -7,11 +7,13 @@ from reducelab.bandwidth import Gpu
 from reducelab.checking import cases
 from reducelab.checking.judging import most_pressing_first
 from reducelab.checking.options import CheckOptions, Progress
+from reducelab.checking.proving import why_gpu_fails
 from reducelab.checking.reproducibility import compare_bits, fail_groups
 from reducelab.checking.result import CheckResult, Part
 from reducelab.checking.scoring import NOT_MEASURED, bandwidth_part, scored
 from reducelab.checking.trial import Trial, UnjudgedError, groups_passed
 from reducelab.checking.wrong_results import wrong_result
+from reducelab.errors import GraderError, ReducelabError
 from reducelab.judge import Case
 from reducelab.lab import Lab
 from reducelab.toolchain import targets
@@ -22,6 +24,20 @@ _TIMED_GROUP = "timed"
 
 
 def judge_on_gpu(
+    gpu: Gpu, lab: Lab, source: Source, seen: CheckResult, options: CheckOptions, tell: Progress
+) -> CheckResult:
+    """Nothing counts against a file until this GPU has run one that is known to be right."""
+    try:
+        result = _with_gpu(gpu, lab, source, seen, options, tell)
+        fault = "" if result.passed else why_gpu_fails(gpu)
+    except ReducelabError as error:
+        fault = why_gpu_fails(gpu) or f"The work on the {gpu.name} could not be finished. {error}"
+    if fault and options.device == "gpu":
+        raise GraderError(fault, f"reducelab check {lab.number} --device sim")
+    return seen.without_gpu(fault) if fault else result
+
+
+def _with_gpu(
     gpu: Gpu, lab: Lab, source: Source, seen: CheckResult, options: CheckOptions, tell: Progress
 ) -> CheckResult:
     seen = replace(seen, provenance=replace(seen.provenance, device=f"simulator and {gpu.name}"))

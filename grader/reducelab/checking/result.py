@@ -1,6 +1,6 @@
 """The outcome of a check, and its JSON form. docs/commands.md describes the keys."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Literal
 
 from reducelab import FORMAT
@@ -63,6 +63,12 @@ class CheckResult:
     bandwidth: Json | None = None
     only_n: int | None = None  # set where one size ran alone, for no marks
     unjudged: Finding | None = None  # why the grader could not judge; the score then means nothing
+    gpu_fault: str = ""  # why a GPU that is there was not used
+
+    def without_gpu(self, fault: str) -> "CheckResult":
+        """This simulated result, standing as the grade."""
+        note = f"{fault} So this grade is from the simulator alone."
+        return replace(self, gpu_fault=fault, notes=(*self.notes, note))
 
     @property
     def exit_code(self) -> ExitCode:

@@ -66,11 +66,12 @@ def _with_gpu(
 ) -> CheckResult:
     if options.device == "sim" or simulated.unjudged:
         return simulated
-    from reducelab.gpu import find_gpu, require_gpu
+    from reducelab.gpu import find_gpu, require_gpu, why_gpu_is_unusable
 
     gpu = require_gpu() if options.device == "gpu" else find_gpu()
     if gpu is None:
-        return simulated
+        fault = why_gpu_is_unusable()
+        return simulated.without_gpu(fault) if fault else simulated
     from reducelab.checking.hardware import judge_on_gpu
 
     return judge_on_gpu(gpu, lab, source, simulated, options, progress)

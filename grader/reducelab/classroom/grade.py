@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reducelab.bandwidth import find_gpu, require_gpu
 from reducelab.checking.options import Device
 from reducelab.classroom import overrides
 from reducelab.classroom.course import Course
@@ -21,6 +20,7 @@ from reducelab.classroom.rosters import Roster, read_roster
 from reducelab.classroom.submissions import Download, Student, collect
 from reducelab.confinement import require_isolation
 from reducelab.errors import GraderError, UsageError
+from reducelab.gpu import find_gpu, require_gpu, why_gpu_is_unusable
 
 _DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -130,7 +130,7 @@ def _here(request: Request, store: Store, jobs: Sequence[Job], progress: Progres
     isolation = require_isolation(private, allow_unconfined=request.allow_unconfined)
     grader = LocalGrader(store, isolation.value, progress)
     grader.simulate(jobs, workers=request.jobs or len(os.sched_getaffinity(0)))
-    if request.device != "sim" and find_gpu():
+    if request.device != "sim" and (find_gpu() or why_gpu_is_unusable()):
         grader.time(jobs)
 
 

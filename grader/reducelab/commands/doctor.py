@@ -30,7 +30,9 @@ def command(as_json: bool) -> None:
         answer = {"format": FORMAT, "ready": ready, "items": list(map(asdict, items))}
         click.echo(json.dumps(answer))
     else:
-        verdict = "Ready." if ready else "Not ready: get what is missing, and run this again."
+        no_gpu = any(item.name == "GPU" and item.status != "ok" for item in items)
+        how = "Ready, on the simulator alone." if no_gpu else "Ready."
+        verdict = how if ready else "Not ready: get what is missing, and run this again."
         show_blocks([[styled(verdict, "good" if ready else "bad")]])
     sys.exit(ExitCode.PASSED if ready else ExitCode.WRONG_USE)
 

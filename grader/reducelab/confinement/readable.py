@@ -1,17 +1,19 @@
 """The folders that a compiler needs, less anything private that lies inside them."""
 
+import functools
 import os
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 _SYSTEM_PREFIXES = (Path("/"), Path("/usr"))
+_LOCAL = Path("/usr/local/include")
 _SYSTEM_FILES = (
     "/etc/ld.so.cache",
     "/etc/ld.so.conf",
     "/etc/ld.so.conf.d",
     "/etc/nvcc.profile",
-    "/usr/local/include",
+    str(_LOCAL),
     "/dev/urandom",
 )
 # Never a whole prefix: /usr/src, or the home folder above ~/bin, may hold anything.
@@ -27,7 +29,14 @@ def toolchain_paths(programs: Iterable[str]) -> set[Path]:
         if found := shutil.which(name):
             prefixes |= {Path(found).absolute().parent.parent, Path(found).resolve().parent.parent}
     folders = {path for prefix in prefixes for name in _TOOL_FOLDERS for path in prefix.glob(name)}
-    return folders | set(map(Path, _SYSTEM_FILES)) | set(_module_folders())
+    return folders | set(map(Path, _SYSTEM_FILES)) | set(_module_folders()) | linked_from(_LOCAL)
+
+
+@functools.cache
+def linked_from(folder: Path) -> frozenset[Path]:
+    """Where the links under `folder` lead. g++ stops at a header that it sees and may not read."""
+    entries = (entry for top, _, _ in os.walk(folder) for entry in os.scandir(top))
+    return frozenset(Path(entry.path).resolve() for entry in entries if entry.is_symlink())
 
 
 def without(allowed: Iterable[Path], hidden: Iterable[Path]) -> list[Path]:

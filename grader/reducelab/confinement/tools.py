@@ -1,6 +1,5 @@
 """Runs the compiler or the linker on a student's file, within the stated limits."""
 
-import contextlib
 import os
 import re
 import selectors
@@ -16,9 +15,10 @@ from reducelab import limits, paths
 from reducelab.confinement import guards, readable
 from reducelab.errors import GraderError
 from reducelab.limits import Limit
+from reducelab.stopping import child_process
 
 _NOT_STARTED = 125
-_INHERITED = ("PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "NVCC_CCBIN")
+_INHERITED = ("PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX")
 # nvcc reports its children's deaths only as text. Lines that quote the source are indented.
 _OUT_OF_MEMORY = re.compile(
     r"^\S.*(out of memory|memory exhausted|bad_alloc|memory allocation fail)", re.I | re.M
@@ -95,23 +95,18 @@ def _file_options(workdir: Path, allowed: list[Path]) -> list[str]:
 def _run(
     arguments: Sequence[str | Path], workdir: Path, variables: dict[str, str], bounds: ToolLimits
 ) -> ToolRun:
-    with subprocess.Popen(
+    with child_process(
         arguments,
+        own_group=True,
         cwd=workdir,
         env=variables,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        start_new_session=True,
     ) as process:
         assert process.stdout is not None
-        try:
-            data, exceeded = _collect(process.stdout, bounds)
-            exceeded = exceeded or _wait(process, bounds.time)
-        finally:
-            if process.returncode is None:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+        data, exceeded = _collect(process.stdout, bounds)
+        exceeded = exceeded or _wait(process, bounds.time)
     output = data.decode("utf-8", "replace")
     if process.returncode != 0:
         exceeded = exceeded or _limit_named_in(output, process.returncode, bounds)

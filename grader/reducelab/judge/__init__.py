@@ -4,7 +4,7 @@ from reducelab.judge.building import (
     compile_flags,
     link_arguments,
     missing_cuda_calls,
-    plain_build_arguments,
+    plain_build_flags,
 )
 from reducelab.judge.job import SCHEDULES, Case, Judge, JudgeError, Problem
 from reducelab.judge.report import (
@@ -49,6 +49,6 @@ __all__ = [
     "judge_lab",
     "link_arguments",
     "missing_cuda_calls",
-    "plain_build_arguments",
+    "plain_build_flags",
     "run_program",
 ]

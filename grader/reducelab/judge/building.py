@@ -38,12 +38,11 @@ def link_arguments(runtime_dir: Path, compiled: Path, program: Path, *, lab: boo
     return ["-no-pie", *linker, *main, str(compiled), *libraries, "-o", str(program)]
 
 
-def plain_build_arguments(common_dir: Path, runtime_dir: Path, problem: Problem) -> list[str]:
+def plain_build_flags(common_dir: Path, problem: Problem) -> list[str]:
     """What nvcc needs, besides the file and architecture, to make a lab an ordinary program."""
     element = problem.element.replace(" ", "-")
     name = f"-DREDUCELAB_PROBLEM={element}:{problem.operation}:{problem.shape}"
-    library = str(runtime_dir / "libreducelab-plain.a")
-    return ["-lineinfo", *_entry_flags(common_dir, problem), name, library]
+    return ["-lineinfo", *_entry_flags(common_dir, problem), name]
 
 
 def missing_cuda_calls(linker_output: str) -> list[str]:

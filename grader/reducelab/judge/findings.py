@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from reducelab.confinement import run_confined
 from reducelab.judge.parsing import Json, parse_finding
 from reducelab.judge.report import Finding, Site, Unsupported
+from reducelab.temporary import temporary_folder
 
 
 def _host_sites(program: Path, toolkit_dir: Path | None, addresses: list[int]) -> tuple[Site, ...]:
@@ -18,9 +18,9 @@ def _host_sites(program: Path, toolkit_dir: Path | None, addresses: list[int]) -
     if not addresses or not tool:
         return ()
     # The program is a stranger's, so the tool that parses it is confined.
-    with tempfile.TemporaryDirectory(prefix="reducelab-lines-") as folder:
+    with temporary_folder("reducelab-lines-") as folder:
         command = [tool, "--inlines", "-e", str(program.absolute()), *map(hex, addresses)]
-        places = run_confined(command, Path(folder), read=[program]).output
+        places = run_confined(command, folder, read=[program]).output
     libraries = [Path("/usr/include"), *([toolkit_dir.resolve()] if toolkit_dir else [])]
     for file, line in re.findall(r"^(.+):([1-9]\d*)", places, re.M):
         in_library = any(Path(file).resolve().is_relative_to(each) for each in libraries)

@@ -3,7 +3,6 @@
 import json
 import signal
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
@@ -11,6 +10,8 @@ from typing import IO
 from reducelab import limits
 from reducelab.judge.job import Judge, JudgeError
 from reducelab.judge.parsing import Json
+from reducelab.stopping import child_process
+from reducelab.temporary import temporary_folder
 
 MAX_OUTPUT_CHARACTERS = 1 << 16
 
@@ -27,9 +28,9 @@ def _run(
 ) -> None:
     stderr = subprocess.PIPE if stdout else None
     try:
-        done = subprocess.run(
-            command, input=stdin, stdout=stdout, stderr=stderr, timeout=seconds, check=False
-        )
+        piped = None if stdin is None else subprocess.PIPE
+        with child_process(command, stdin=piped, stdout=stdout, stderr=stderr) as done:
+            _, complaint = done.communicate(stdin, seconds)
     except OSError as error:
         raise JudgeError(f"the judge could not start: {error}") from error
     except subprocess.TimeoutExpired:
@@ -38,7 +39,7 @@ def _run(
         return
     if done.returncode == -signal.SIGXCPU:
         raise JudgeLimitError(limits.JUDGING_TIME)
-    said = (done.stderr or b"").decode(errors="replace").strip()
+    said = (complaint or b"").decode(errors="replace").strip()
     if said.endswith("the judge ran out of memory"):
         raise JudgeLimitError(limits.JUDGE_MEMORY)
     raise JudgeError(said or f"the judge ended with status {done.returncode}")
@@ -53,7 +54,7 @@ def invoke_judge(
     seconds: float | None = None,
 ) -> Json:
     """Returns the judge's report. `arguments` starts with the mode."""
-    with tempfile.TemporaryDirectory(prefix="reducelab-judge-") as folder:
+    with temporary_folder("reducelab-judge-") as folder:
         report_path = Path(folder, "report.json")
         command = [str(judge.program), arguments[0], f"--report={report_path}"]
         if judge.toolkit_dir:

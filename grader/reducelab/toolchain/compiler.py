@@ -10,6 +10,7 @@ from pathlib import Path
 from reducelab import cache, limits, paths
 from reducelab.confinement import ToolRun, run_confined
 from reducelab.errors import GraderError
+from reducelab.temporary import require_room
 from reducelab.toolchain.diagnostics import read_diagnostics
 from reducelab.toolchain.discovery import cannot_work, find_toolchain
 from reducelab.toolchain.source import Source
@@ -18,9 +19,20 @@ from reducelab.toolchain.workspace import copy_name, workspace
 
 OBJECT = "code.o"
 _DEPENDENCIES = "code.d"
-_EMPTY = "empty.cu"
+_HEADERS_ALONE = "headers.cu"
 _KILLED = re.compile(r"^(nvcc error|gcc|g\+\+) *: .*(signal 9|Killed signal).*", re.M)
-_DISK_FULL = re.compile(r".*(No space left on device|Disk quota exceeded).*")
+_MAY_BE_THE_MACHINE = re.compile("No space left|Disk quota exceeded|Permission denied|No such file")
+# nvcc removes its files when it fails, so the folder need not be full any more.
+_ROOM_FOR_CUB = 96 * limits.MIB
+# A header that must compile wherever a file asks for one that begins so.
+_LIBRARY_HEADERS = {
+    "cub/": "cub/cub.cuh",
+    "thrust/": "thrust/reduce.h",
+    "cuda/": "cuda/atomic",
+    "cooperative_groups": "cooperative_groups/reduce.h",
+    "cuda_fp16": "cuda_fp16.h",
+    "cuda_bf16": "cuda_bf16.h",
+}
 
 
 @dataclass(frozen=True)
@@ -49,7 +61,7 @@ def compile_object(
 ) -> Compiled | limits.Limit:
     """Leaves OBJECT in the workspace `folder`. Answers with the limit that nvcc passed, if any."""
     toolchain = find_toolchain()
-    command = [str(toolchain.nvcc), *target, *flags, "-c", copy_name(source.name), "-o", OBJECT]
+    command = [*toolchain.command, *target, *flags, "-c", copy_name(source.name), "-o", OBJECT]
     common = sorted((file.name, _digest(file)) for file in paths.COMMON.glob("*.*h"))
     key = cache.make_key("object", command, source.text, trusted, common, toolchain.identity)
     if cached and (compiled := _recall(key, folder)):
@@ -59,8 +71,10 @@ def compile_object(
     listing = ["-MMD", "-MF", _DEPENDENCIES] if trusted else []
     run = run_tool([*command, *listing], folder, trusted=trusted)
     if run.returncode:
+        require_room()
         if not _is_plainly_at_fault(source, run):
-            _require_working_compiler(target, trusted)
+            require_room(_ROOM_FOR_CUB)
+            _require_working_compiler(source, target, trusted)
         return run.exceeded or Compiled(b"", run.output)
     compiled = Compiled((folder / OBJECT).read_bytes(), run.output)
     if cached:
@@ -69,20 +83,24 @@ def compile_object(
 
 
 def _is_plainly_at_fault(source: Source, run: ToolRun) -> bool:
-    """An error on one of its own lines shows that nvcc got through the toolkit's headers."""
-    errors = read_diagnostics(run.output, source, "error")
-    on_own_line = any(site.file == source.name for error in errors for site in error.sites)
-    return on_own_line and not _DISK_FULL.search(run.output)
+    """A first error on one of its own lines shows that nvcc got through the toolkit's headers."""
+    first = read_diagnostics(run.output, source, "error")[:1]
+    on_own_line = any(site.file == source.name for error in first for site in error.sites)
+    return on_own_line and not _MAY_BE_THE_MACHINE.search(run.output)
 
 
-def _require_working_compiler(target: Target, trusted: bool) -> None:
-    """A machine can fail in any words, and a file can make nvcc print any. An empty one cannot."""
-    with workspace(_EMPTY, "", []) as folder:
-        run = run_tool([find_toolchain().nvcc, *target, "-c", _EMPTY], folder, trusted=trusted)
-    if full := _DISK_FULL.search(run.output):
-        raise GraderError(f"This machine could not finish the build: {full[0]}")
-    if run.returncode:
-        raise cannot_work(run.returncode, run.output)
+def _require_working_compiler(source: Source, target: Target, trusted: bool) -> None:
+    """A machine can fail in any words, and a file can make nvcc print any. One of ours cannot."""
+    text = "".join(
+        f"#include <{header}>\n"
+        for start, header in _LIBRARY_HEADERS.items()
+        if re.search(rf'^\s*#\s*include\s*[<"]{start}', source.text, re.M)
+    )
+    with workspace(_HEADERS_ALONE, text, []) as folder:
+        command = [*find_toolchain().command, *target, "-DNVTX_DISABLE", "-c", _HEADERS_ALONE]
+        run = run_tool(command, folder, trusted=trusted)
+        if run.returncode:
+            raise cannot_work(run.returncode, run.output)
 
 
 def _own_headers(folder: Path) -> dict[str, str | None]:

@@ -1,4 +1,4 @@
-"""Finds nvcc and the host compiler. It imports little, since the Makefile runs it bare."""
+"""Finds nvcc and the host compiler."""
 
 import functools
 import os
@@ -9,21 +9,32 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from reducelab import paths
 from reducelab.cache import stamps
 from reducelab.errors import UsageError
 
 OLDEST_CUDA = 12
+# Where a fetched toolkit keeps the g++ that it came with.
+OWN_HOST_COMPILER = "host/g++"
 
 
 @dataclass(frozen=True)
 class Toolchain:
     nvcc: Path
-    host_compiler: Path
+    host_compiler: Path  # the machine's, which links
+
+    @functools.cached_property
+    def command(self) -> list[str]:
+        """nvcc, told which g++ to compile with wherever that is not the PATH's."""
+        own = self.nvcc.parent.parent / OWN_HOST_COMPILER
+        if os.environ.get("NVCC_CCBIN"):  # which nvcc itself reads only from CUDA 12.8
+            return [str(self.nvcc), "-ccbin", str(self.host_compiler)]
+        return [str(self.nvcc), *(["-ccbin", str(own.resolve())] if own.exists() else [])]
 
     @functools.cached_property
     def root(self) -> Path:
         """The toolkit's folder. Only nvcc knows it, since the PATH may hold a wrapper script."""
-        status, said = _ask(self.nvcc, "--dryrun", "-c", "any.cu")
+        status, said = _ask(self.nvcc, "--dryrun", *self.command[1:], "-c", "any.cu")
         if status:
             raise cannot_work(status, said)
         found = re.search(r"^#\$ TOP=(.+)$", said, re.M)
@@ -32,6 +43,16 @@ class Toolchain:
     @functools.cached_property
     def version(self) -> str:
         return nvcc_version(self.nvcc)
+
+    @property
+    def major(self) -> int:
+        return int(self.version.partition(".")[0])
+
+    @functools.cached_property
+    def architectures(self) -> list[int]:
+        """Those that it makes machine code for, as 90 stands for sm_90."""
+        _, said = _ask(self.nvcc, "--list-gpu-code")
+        return sorted(set(map(int, re.findall(r"sm_(\d+)", said))))
 
     @property
     def folders(self) -> list[Path]:
@@ -52,7 +73,7 @@ def nvcc_version(nvcc: Path) -> str:
         raise UsageError(f"{nvcc} does not say which version it is.", "reducelab doctor")
     if int(found[1]) < OLDEST_CUDA:
         problem = f"{nvcc} is from CUDA {found[1]}, and reducelab needs {OLDEST_CUDA} or later."
-        raise UsageError(problem, "reducelab doctor")
+        raise UsageError(problem, "reducelab setup")
     return found[0][1:]
 
 
@@ -62,30 +83,18 @@ def cannot_work(status: int, said: str) -> UsageError:
     errors = [line for line in lines if re.search(r"\b(error|fatal)\b", line)]
     cause = next(iter(errors + lines[-1:]), f"it ends with status {status}, and does not say why.")
     cause = re.sub(r"^nvcc (error|fatal) *: ", "", cause)
-    return UsageError(f"nvcc cannot work here: {cause}", "reducelab doctor")
-
-
-def system_nvcc() -> Path | None:
-    """The nvcc that REDUCELAB_NVCC names, or the PATH's, or CUDA_HOME's."""
-    if chosen := os.environ.get("REDUCELAB_NVCC"):
-        return _program(chosen)
-    homes = filter(None, map(os.environ.get, ("CUDA_HOME", "CUDA_PATH")))
-    return next(
-        filter(None, map(_program, ("nvcc", *(f"{home}/bin/nvcc" for home in homes)))), None
-    )
-
-
-def wheel_nvcc() -> Path | None:
-    """The nvcc of NVIDIA's wheels, in this Python's environment."""
-    found = (_program(f"{folder}/nvidia/cu13/bin/nvcc") for folder in sys.path if folder)
-    return next(filter(None, found), None)
+    return UsageError(f"nvcc cannot work here: {cause}", "reducelab setup")
 
 
 def find_nvcc() -> Path | None:
-    """A wheel's nvcc comes before the machine's, since someone installed it for reducelab."""
-    if os.environ.get("REDUCELAB_NVCC"):
-        return system_nvcc()
-    return wheel_nvcc() or system_nvcc()
+    """One that was installed for reducelab comes before the machine's."""
+    if named := os.environ.get("REDUCELAB_NVCC"):
+        return _program(named)
+    kit = paths.chosen_toolkit()
+    wheels = (f"{folder}/nvidia/cu13/bin/nvcc" for folder in (kit, *sys.path) if folder)
+    homes = filter(None, map(os.environ.get, ("CUDA_HOME", "CUDA_PATH")))
+    places = (f"{kit}/bin/nvcc", *wheels, "nvcc", *(f"{home}/bin/nvcc" for home in homes))
+    return next(filter(None, map(_program, places)), None)
 
 
 def find_host_compiler() -> Path | None:
@@ -97,7 +106,7 @@ def find_host_compiler() -> Path | None:
 def find_toolchain() -> Toolchain:
     nvcc, host_compiler = find_nvcc(), find_host_compiler()
     if nvcc is None:
-        raise UsageError("The CUDA compiler, nvcc, was not found.", "reducelab doctor")
+        raise UsageError("The CUDA compiler, nvcc, was not found.", "reducelab setup")
     if host_compiler is None:
         raise UsageError(
             "nvcc needs the C++ compiler g++, which was not found.", "reducelab doctor"

@@ -7,9 +7,10 @@ copy of the source, and a link to each folder of headers.
 import contextlib
 import functools
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+
+from reducelab.temporary import temporary_folder
 
 _PREFIX = "reducelab-build-"
 _COPY = "source.cu"
@@ -28,8 +29,7 @@ def header_link(index: int) -> Path:
 
 @contextlib.contextmanager
 def workspace(name: str, text: str, header_folders: Sequence[Path]) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix=_PREFIX) as made:
-        folder = Path(made)
+    with temporary_folder(_PREFIX) as folder:
         (folder / copy_name(name)).write_text(text, encoding="utf-8")
         for index, headers in enumerate(header_folders):
             (folder / header_link(index)).symlink_to(headers.absolute())

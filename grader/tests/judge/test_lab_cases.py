@@ -28,7 +28,7 @@ FAULTS, HOARDS = range(14, 16)
 def build(source, problem, folder, *flags):
     tools, compiled, program = find_toolchain(), folder / "lab.o", folder / "lab"
     flags = [*targets.SIMULATOR, *compile_flags(paths.COMMON, problem), *flags]
-    subprocess.run([tools.nvcc, *flags, "-c", source, "-o", compiled], check=True)
+    subprocess.run([*tools.command, *flags, "-c", source, "-o", compiled], check=True)
     arguments = link_arguments(paths.judge().parent, compiled, program, lab=True)
     subprocess.run([tools.host_compiler, *arguments], check=True)
     return program
@@ -168,7 +168,7 @@ def test_the_plain_main_checks_every_call(judge, programs, tmp_path):
     tools, runtime = find_toolchain(), paths.judge().parent
     compiled, program = tmp_path / "lab.o", tmp_path / "lab"
     *flags, library = plain_build_arguments(paths.COMMON, runtime, Problem())
-    command = [tools.nvcc, *targets.SIMULATOR, *flags, "-c", programs / MOODY, "-o", compiled]
+    command = [*tools.command, *targets.SIMULATOR, *flags, "-c", programs / MOODY, "-o", compiled]
     subprocess.run(command, check=True)
     arguments = link_arguments(runtime, compiled, program, lab=False)
     subprocess.run([tools.host_compiler, "-Wl,-u,main", library, *arguments], check=True)

@@ -2,13 +2,12 @@
 
 import contextlib
 import importlib
-import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from reducelab.checking import CheckResult, add_gpu, check
+from reducelab.checking.proving import gpu_fault
 from reducelab.classroom.grading.jobs import Job
 from reducelab.classroom.grading.pool import run_each
 from reducelab.classroom.grading.record import Record
@@ -19,8 +18,6 @@ from reducelab.toolchain.discovery import find_toolchain
 
 # Told what is being done, how many are done, and of how many.
 Progress = Callable[[str, int, int], None]
-# With less room than this, a compiler can leave a file short and blame the code.
-_ROOM_TO_COMPILE = 16 << 20
 
 
 def log_progress(title: str, done: int, total: int) -> None:
@@ -49,8 +46,18 @@ class LocalGrader:
         self._run("Simulating", "sim", sound, workers)
 
     def time(self, jobs: Iterable[Job]) -> None:
+        """A GPU that cannot be used leaves every simulated grade standing, with a note."""
         judged = [job for job in jobs if (self.store.load(job, "sim") or Record()).is_judged]
-        self._run("Timing on the GPU", "gpu", judged, workers=1)
+        pending = [job for job in judged if not self.store.is_done(job, "gpu")]
+        if pending and (fault := gpu_fault()):
+            for job in pending:
+                simulated = self.store.load(job, "sim")
+                assert simulated is not None
+                assert simulated.result is not None
+                noted = simulated.result.without_gpu(fault)
+                self.store.save(job, "gpu", replace(simulated, result=noted))
+        else:
+            self._run("Timing on the GPU", "gpu", pending, workers=1)
 
     def _labs_whose_solution_fails(self, jobs: Sequence[Job], workers: int) -> dict[str, str]:
         """A broken compiler fails every file. The solution shows that before anyone gets a zero."""
@@ -83,9 +90,6 @@ class LocalGrader:
             return Record(failure=str(error))
         except Exception as error:  # one file's trouble must not stop the class
             return Record(failure=f"{type(error).__name__}: {error}")
-        scratch = tempfile.gettempdir()
-        if not result.passed and shutil.disk_usage(scratch).free < _ROOM_TO_COMPILE:
-            return Record(failure=f"{scratch} is nearly full.")
         cases = tuple(replace(case, launches=()) for case in result.cases)
         return Record(replace(result, file=job.lab.file_name, cases=cases), "", self.isolation)
 

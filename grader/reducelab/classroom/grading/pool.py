@@ -6,13 +6,13 @@ class, and would outlive a killed grader. A fork costs a thousandth of a compila
 
 import contextlib
 import multiprocessing
-import signal
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import TypeVar, cast
+
+from reducelab.stopping import stop_on_signals
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -53,8 +53,7 @@ def _serve(
     work: Callable[[Item], Answer], item: Item, reader: Connection, writer: Connection
 ) -> None:
     reader.close()
-    # Leaving by an exception stops the compiler and removes its temporary folder.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    stop_on_signals()
     with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
         writer.send(work(item))
 

@@ -20,8 +20,10 @@ class Record:
 
     @property
     def is_final(self) -> bool:
-        """The next run tries again after a failure or a disturbed timing, which may pass."""
-        return self.result is not None and (self.result.bandwidth or {}).get("reliable", True)
+        """The next run tries again after a failure or a GPU's trouble, which may pass."""
+        if self.result is None or self.result.gpu_fault:
+            return False
+        return bool((self.result.bandwidth or {}).get("reliable", True))
 
     @property
     def why_unjudged(self) -> str:

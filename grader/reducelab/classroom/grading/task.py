@@ -4,12 +4,12 @@ import os
 import sys
 from pathlib import Path
 
-from reducelab.bandwidth import require_gpu
 from reducelab.classroom.grading.local import LocalGrader, log_progress
 from reducelab.classroom.grading.plan import Plan
 from reducelab.classroom.grading.store import Store
 from reducelab.confinement import require_isolation
 from reducelab.errors import ReducelabError
+from reducelab.stopping import exit_status, stop_on_signals
 
 
 def run_task(out: str, stage: str, tasks: str) -> None:
@@ -18,7 +18,6 @@ def run_task(out: str, stage: str, tasks: str) -> None:
     isolation = require_isolation(plan.private, allow_unconfined=plan.allow_unconfined)
     grader = LocalGrader(store, isolation.value, log_progress)
     if stage == "gpu":
-        require_gpu()
         grader.time(plan.jobs)
     else:
         share = plan.jobs[int(os.environ["SLURM_ARRAY_TASK_ID"]) :: int(tasks)]
@@ -26,7 +25,10 @@ def run_task(out: str, stage: str, tasks: str) -> None:
 
 
 if __name__ == "__main__":
+    stop_on_signals()
     try:
         run_task(*sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(exit_status())
     except ReducelabError as error:
         sys.exit(str(error))

@@ -100,7 +100,9 @@ def _each_student(
 def _caveats(graded: Graded, overview: LabOverview, gradebook: Gradebook) -> Iterator[str]:
     if graded.record and graded.record.isolation == Isolation.UNCONFINED:
         yield "Files graded on a kernel that lacks a guard, as --allow-unconfined permits"
-    if graded.result and graded.mark.max_score < gradebook.usual_maximum(overview.lab):
+    if graded.result and graded.result.gpu_fault:
+        yield f"{graded.result.gpu_fault} Files graded on the simulator alone"
+    elif graded.result and graded.mark.max_score < gradebook.usual_maximum(overview.lab):
         yield "Files with no timing, and so out of fewer marks, until graded again with a GPU"
 
 

@@ -4,7 +4,8 @@
 
 #include "mock.h"
 
-enum { MEMORY_KILOHERTZ = 36, MEMORY_BUS_BITS = 37, NOT_INITIALIZED = 3, STEP_LIMIT = 200000 };
+enum { MEMORY_KILOHERTZ = 36, MEMORY_BUS_BITS = 37, COMPUTE_MAJOR = 75 };
+enum { NOT_INITIALIZED = 3, STEP_LIMIT = 200000 };
 
 Device *mock_device;
 static size_t allocated_bytes;  // freeing gives nothing back
@@ -17,7 +18,7 @@ CuResult cuInit(unsigned flags) {
 }
 
 CuResult cuDriverGetVersion(int *version) {
-    *version = 13000;
+    *version = (int)mock_setting("MOCK_GPU_DRIVER", 13000);
     return CU_SUCCESS;
 }
 
@@ -45,6 +46,7 @@ CuResult cuDeviceGetAttribute(int *value, int attribute, int device) {
     switch (attribute) {
         case MEMORY_KILOHERTZ: *value = (int)mock_setting("MOCK_GPU_MEMORY_KHZ", 2000000); break;
         case MEMORY_BUS_BITS: *value = 256; break;
+        case COMPUTE_MAJOR: *value = (int)mock_setting("MOCK_GPU_COMPUTE_MAJOR", 8); break;
         case CU_L2_BYTES: *value = 4096; break;
         default: return mock_device->get_attribute(mock_device, attribute, value);
     }
@@ -53,7 +55,7 @@ CuResult cuDeviceGetAttribute(int *value, int attribute, int device) {
 
 CuResult cuDevicePrimaryCtxRetain(CuHandle *context, int device) {
     *context = mock_device;
-    return CU_SUCCESS;
+    return (CuResult)mock_setting("MOCK_GPU_CONTEXT_ERROR", CU_SUCCESS);
 }
 
 CuResult cuDevicePrimaryCtxRelease_v2(int device) {

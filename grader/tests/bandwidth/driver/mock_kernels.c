@@ -14,6 +14,8 @@ static double now, events[2], latest_pause;  // in microseconds
 static int event_count;
 
 CuResult cuModuleLoadData(CuHandle *module, const void *image) {
+    CuResult refusal = (CuResult)mock_setting("MOCK_GPU_MODULE_ERROR", CU_SUCCESS);
+    if (refusal) return refusal;
     *module = &clock_module;
     if (memcmp(image, ".version", strlen(".version")) == 0) return CU_SUCCESS;
     uint64_t body_bytes = 0;
