@@ -18,7 +18,7 @@ from reducelab.toolchain.discovery import find_host_compiler, find_nvcc, nvcc_ve
 
 _USUAL_TOOLKIT = "/usr/local/cuda"
 _GET_NVCC = "`reducelab setup` fetches an nvcc that suits, from PyPI or conda-forge, with no root."
-_GET_COMPILER = "Debian or Ubuntu: apt install g++. Fedora: dnf install gcc-c++ glibc-static."
+_GET_COMPILER = "Debian or Ubuntu: apt install g++. Fedora: dnf install gcc-c++."
 
 
 @dataclass(frozen=True)
@@ -125,6 +125,5 @@ def _gpu(can_build: bool) -> Item:
 def _trial_run() -> Item:
     """Only a real check shows that the pieces fit, such as this g++ with this nvcc."""
     if trouble := why_simulation_fails():
-        remedy = f"{_GET_NVCC} If -lc or -lstdc++ is not found, libraries are missing. "
-        return Item("trial", "missing", trouble, remedy + _GET_COMPILER)
+        return Item("trial", "missing", trouble, _GET_NVCC)
     return Item("trial", "ok", "a kernel with CUB was compiled, simulated and judged right")

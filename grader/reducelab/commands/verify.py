@@ -1,6 +1,7 @@
 """reducelab verify"""
 
 import json
+import multiprocessing
 import os
 import sys
 from collections.abc import Iterator
@@ -77,7 +78,9 @@ def _verified(
     work = [
         (example, own if seed is None else seed) for lab, own in labs for example in examples(lab)
     ]
-    pool = ProcessPoolExecutor(min(jobs or len(os.sched_getaffinity(0)), len(work)))
+    workers = min(jobs or len(os.sched_getaffinity(0)), len(work))
+    # Python 3.14's default would start the whole command again in each worker.
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"))
     try:
         yield from pool.map(_verify, *zip(*work, strict=True))
     finally:

@@ -106,10 +106,11 @@ def own_cache(tmp_path):
 
 
 def processes_in(folder):
+    """By their arguments, since only root may read the judge's environment."""
     found = []
-    for file in Path("/proc").glob("[0-9]*/environ"):
+    for file in Path("/proc").glob("[0-9]*/cmdline"):
         try:
-            if f"TMPDIR={folder}".encode() in file.read_bytes():
+            if str(folder).encode() in file.read_bytes():
                 found.append(file.with_name("comm").read_text().strip())
         except OSError:
             continue

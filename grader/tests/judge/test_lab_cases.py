@@ -13,7 +13,7 @@ from reducelab.judge import (
     compile_flags,
     judge_lab,
     link_arguments,
-    plain_build_arguments,
+    plain_build_flags,
     run_program,
 )
 from reducelab.toolchain import targets
@@ -167,7 +167,7 @@ def test_the_plain_main_checks_every_call(judge, programs, tmp_path):
     """It is meant for NVIDIA's runtime. Linked with the stand-in, it runs with no GPU."""
     tools, runtime = find_toolchain(), paths.judge().parent
     compiled, program = tmp_path / "lab.o", tmp_path / "lab"
-    *flags, library = plain_build_arguments(paths.COMMON, runtime, Problem())
+    flags, library = plain_build_flags(paths.COMMON, Problem()), runtime / "libreducelab-plain.a"
     command = [*tools.command, *targets.SIMULATOR, *flags, "-c", programs / MOODY, "-o", compiled]
     subprocess.run(command, check=True)
     arguments = link_arguments(runtime, compiled, program, lab=False)
