@@ -13,7 +13,7 @@ from reducelab.checking.proving import gpu_fault, why_simulation_fails
 from reducelab.confinement import probe_guards
 from reducelab.errors import ReducelabError
 from reducelab.gpu import installed_gpu, why_no_gpu
-from reducelab.temporary import NoRoomError, require_room
+from reducelab.temporary import NoRoomError, require_programs_can_run, require_room
 from reducelab.toolchain.discovery import find_host_compiler, find_nvcc, nvcc_version
 
 _USUAL_TOOLKIT = "/usr/local/cuda"
@@ -104,6 +104,7 @@ def _cache() -> Item:
 def _temporary_folder() -> Item:
     try:
         require_room()
+        require_programs_can_run()
     except NoRoomError as error:
         return Item("temporary", "missing", str(error))
     return Item("temporary", "ok", tempfile.gettempdir())

@@ -12,6 +12,7 @@ from reducelab import paths
 from reducelab.checking.proving import why_simulation_fails
 from reducelab.errors import ReducelabError, UsageError
 from reducelab.gpu import Gpu, installed_gpu, why_nvcc_does_not_suit
+from reducelab.temporary import require_programs_can_run, require_room
 from reducelab.toolchain.discovery import find_host_compiler, find_toolchain
 from reducelab.toolchain.kits import KITS, Kit
 
@@ -22,6 +23,8 @@ def provide_nvcc(major: int | None, tell: Tell) -> None:
     """Keeps the nvcc that is there if it suits. `major` insists on that version of CUDA."""
     if find_host_compiler() is None:
         find_toolchain()  # which says so
+    require_room()  # or every nvcc would be fetched, and fail
+    require_programs_can_run()
     gpu = installed_gpu()
     if not (trouble := _trouble(gpu, major)):
         return

@@ -1,5 +1,6 @@
 """Starts the judge, as many times as a submission's crashes make necessary."""
 
+import signal
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -18,6 +19,9 @@ from reducelab.judge.parsing import Json, parse_case, parse_launch
 from reducelab.judge.report import CaseResult, Finding, LabReport, RunReport, Unsupported
 
 MAX_HANGS = 3
+# The exit codes of a program that something else may have killed, such as the kernel when it is
+# short of memory. Such a death counts only if it happens again.
+_KILLED = (128 + signal.SIGKILL, 128 + signal.SIGTERM)
 
 
 def _worth_trying(cases: Sequence[Case], results: dict[int, CaseResult]) -> list[int]:
@@ -60,6 +64,8 @@ def judge_lab(
         command = [*common, *arguments, "--", str(program)]
         try:
             report = invoke_judge(judge, command, seconds=deadline - time.monotonic())
+            if report["state"] == "crash" and report["exit_code"] in _KILLED:
+                report = invoke_judge(judge, command, seconds=deadline - time.monotonic())
         except JudgeLimitError as error:
             results[waiting[0]] = CaseResult(cases[waiting[0]], "crash")
             findings.append(Finding("crash", "error", str(error)))

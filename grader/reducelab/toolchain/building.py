@@ -17,7 +17,13 @@ from reducelab.findings import Finding
 from reducelab.judge.job import Element, Reduction, Shape
 from reducelab.lab import Lab
 from reducelab.toolchain import objects, pitfalls, targets
-from reducelab.toolchain.compiler import OBJECT, Compiled, compile_object, run_tool
+from reducelab.toolchain.compiler import (
+    OBJECT,
+    Compiled,
+    compile_object,
+    require_not_killed,
+    run_tool,
+)
 from reducelab.toolchain.diagnostics import read_diagnostics, read_errors
 from reducelab.toolchain.discovery import find_toolchain
 from reducelab.toolchain.source import Source
@@ -123,6 +129,7 @@ def _link(
     if run.exceeded:
         raise _past_limit(source, run.exceeded, f"Linking {source.name}")
     if run.returncode:
+        require_not_killed(run)
         raise _link_failure(source, run.output, problem)
     warnings = tuple(read_diagnostics(compiled.messages, source, "warning"))
     code_sha256, files = objects.fingerprint(compiled.code), objects.device_files(compiled.code)

@@ -20,7 +20,11 @@ from reducelab.toolchain.workspace import copy_name, workspace
 OBJECT = "code.o"
 _DEPENDENCIES = "code.d"
 _HEADERS_ALONE = "headers.cu"
-_KILLED = re.compile(r"^(nvcc error|gcc|g\+\+) *: .*(signal 9|Killed signal).*", re.M)
+_KILLED = re.compile(
+    r"^(Killed|Terminated)$"
+    r"|^(nvcc error|gcc|g\+\+|collect2) *: .*(signal (9|15)|(Killed|Terminated) signal).*",
+    re.M,
+)
 _MAY_BE_THE_MACHINE = re.compile("No space left|Disk quota exceeded|Permission denied|No such file")
 # nvcc removes its files when it fails, so the folder need not be full any more.
 _ROOM_FOR_CUB = 96 * limits.MIB
@@ -44,10 +48,13 @@ class Compiled:
 def run_tool(command: Sequence[str | Path], folder: Path, *, trusted: bool) -> ToolRun:
     """A stranger's code is built with nothing to read but the toolchain and the runtime."""
     readable = [paths.COMMON, paths.judge().parent, *find_toolchain().folders]
-    run = run_confined(command, folder, read=None if trusted else readable)
-    if run.returncode and (trouble := _KILLED.search(run.output)):
+    return run_confined(command, folder, read=None if trusted else readable)
+
+
+def require_not_killed(run: ToolRun) -> None:
+    """nvcc tells of a stage that was killed, as for lack of memory, only in words."""
+    if not run.exceeded and (trouble := _KILLED.search(run.output)):
         raise GraderError(f"This machine could not finish the build: {trouble[0]}")
-    return run
 
 
 def compile_object(
@@ -70,9 +77,12 @@ def compile_object(
     # Only a trusted program has headers of its own, or may name files for us to open.
     listing = ["-MMD", "-MF", _DEPENDENCIES] if trusted else []
     run = run_tool([*command, *listing], folder, trusted=trusted)
+    if run.returncode and not run.exceeded and not _is_plainly_at_fault(source, run):
+        run = run_tool([*command, *listing], folder, trusted=trusted)  # a mishap does not repeat
     if run.returncode:
         require_room()
         if not _is_plainly_at_fault(source, run):
+            require_not_killed(run)
             require_room(_ROOM_FOR_CUB)
             _require_working_compiler(source, target, trusted)
         return run.exceeded or Compiled(b"", run.output)

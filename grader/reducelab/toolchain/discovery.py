@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,7 +58,8 @@ class Toolchain:
     @property
     def folders(self) -> list[Path]:
         """What nvcc reads. Debian spreads its toolkit over /usr, which may hold anything."""
-        return [self.root / name for name in ("bin", "include", "lib", "nvvm", "targets")]
+        names = ("bin", "include", "lib", "nvvm", "targets")
+        return [self.nvcc, *(self.root / name for name in names)]
 
     @functools.cached_property
     def identity(self) -> list[object]:
@@ -120,5 +122,6 @@ def _program(name: str) -> Path | None:
 
 
 def _ask(nvcc: Path, *arguments: str) -> tuple[int, str]:
-    done = subprocess.run([nvcc, *arguments], capture_output=True, check=False)
+    variables = {**os.environ, "TMPDIR": tempfile.gettempdir()}  # which is one that works
+    done = subprocess.run([nvcc, *arguments], env=variables, capture_output=True, check=False)
     return done.returncode, os.fsdecode(done.stdout + done.stderr)

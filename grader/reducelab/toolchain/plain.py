@@ -7,7 +7,7 @@ from pathlib import Path
 from reducelab import judge, paths
 from reducelab.lab import Lab
 from reducelab.toolchain.building import BuildError, built_lab, problem_of
-from reducelab.toolchain.compiler import OBJECT, run_tool
+from reducelab.toolchain.compiler import OBJECT, require_not_killed, run_tool
 from reducelab.toolchain.diagnostics import read_errors
 from reducelab.toolchain.discovery import find_toolchain
 from reducelab.toolchain.source import Source
@@ -35,6 +35,7 @@ def build_plain(lab: Lab, source: Source, architecture: int, out: Path, *, debug
         for command in ([*compiling, copy_name(source.name)], linking):
             run = run_tool(command, folder, trusted=True)
             if run.returncode:
+                require_not_killed(run)
                 raise BuildError(source, *read_errors(run.output, source))
         out.unlink(missing_ok=True)  # writing into a program that is running would fail
         shutil.copy(folder / "program", out)

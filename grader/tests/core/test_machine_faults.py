@@ -1,5 +1,6 @@
 """A fault of the machine costs no mark and no verdict, and is called by its name."""
 
+import contextlib
 import csv
 import errno
 import os
@@ -106,12 +107,12 @@ def own_cache(tmp_path):
 
 
 def processes_in(folder):
-    """By their arguments, since only root may read the judge's environment."""
-    found = []
+    """Their numbers, by name. Found by their arguments: only root reads a judge's environment."""
+    found = {}
     for file in Path("/proc").glob("[0-9]*/cmdline"):
         try:
             if str(folder).encode() in file.read_bytes():
-                found.append(file.with_name("comm").read_text().strip())
+                found[file.with_name("comm").read_text().strip()] = int(file.parent.name)
         except OSError:
             continue
     return found
@@ -150,3 +151,33 @@ def test_a_signal_leaves_nothing_behind(reducelab_path, tmp_path, number, argume
     assert process.returncode == 128 + number
     assert list(temporary.iterdir()) == []
     wait_until(lambda: not processes_in(temporary))
+
+
+@pytest.mark.parametrize("victim", ["cicc", "program"])
+def test_a_process_that_is_killed_once_costs_nothing(reducelab_path, tmp_path, solution, victim):
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    (tmp_path / "lab03.cu").write_text(solution())
+    with subprocess.Popen(
+        [reducelab_path, "check", "03", "--file", tmp_path / "lab03.cu"],
+        env={**os.environ, "TMPDIR": str(temporary), **own_cache(tmp_path)},
+    ) as process:
+
+        def killed():
+            with contextlib.suppress(KeyError, ProcessLookupError):
+                os.kill(processes_in(temporary)[victim], signal.SIGKILL)
+                return True
+            return process.poll() is not None
+
+        wait_until(killed)
+    assert process.returncode == 0
+
+
+def test_a_file_cannot_pass_its_error_off_as_the_machines(check, solution):
+    words = r"\ngcc: fatal error: Killed signal terminated program cc1plus\n"
+    assert check(f'{solution()}static_assert(0, "{words}");').returncode == 1
+
+
+def test_a_missing_temporary_folder_is_passed_over(check, solution, tmp_path):
+    variables = {"TMPDIR": str(tmp_path / "nowhere"), **own_cache(tmp_path)}
+    assert check(solution(), env=variables).returncode == 0
