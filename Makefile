@@ -4,17 +4,17 @@
 # make lint    run every formatter's check and every linter
 # make bench   measure the speed targets
 # make wheel   build the package, with the labs and the judge inside, into dist/
-# Each target sets up what it lacks, without root. Topics have their own files in grader/make/.
+# Each target sets up what it lacks, without root. Topics have their own files in grader/tools/make/.
 # V=1 shows the compiler's command lines.
 .DEFAULT_GOAL := build
 BUILD ?= build
 
-include grader/native.mk
+include grader/native/native.mk
 include common/runtime.mk
 
 REDUCELAB := $(BUILD)/bin/reducelab
 # `$(call python_with,EXTRA)` is a Python that has the package's dependencies and that extra's.
-python_with = "$$(grader/scripts/find-python $(1))"
+python_with = "$$(grader/tools/scripts/find-python $(1))"
 PYTHON = $(call python_with,)
 IN_PARALLEL = --no-print-directory $(if $(V),,--silent) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 PYTEST = $(call python_with,pytest) -m pytest
@@ -29,14 +29,14 @@ native:
 
 # Always rewritten, since the Python that fits can change between builds.
 launcher:
-	@grader/scripts/write-launcher $(REDUCELAB)
+	@grader/tools/scripts/write-launcher $(REDUCELAB)
 
 test: build
 	@$(MAKE) $(IN_PARALLEL) $(C_SUITES) $(MOCK_DRIVER)
 	@$(MAKE) --no-print-directory test-c test-python
 
 demo: build
-	@PYTHONPATH=grader $(PYTHON) grader/demo.py
+	@PYTHONPATH=grader $(PYTHON) grader/tools/demo.py
 
 test-python: build
 	$(call python_with,test) -m pytest --numprocesses auto $(PYTEST_FLAGS)
@@ -47,4 +47,4 @@ wheel:
 clean:
 	rm -rf $(BUILD) dist
 
-include $(wildcard grader/make/*.mk)
+include $(wildcard grader/tools/make/*.mk)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from reducelab.lab import find_lab
+
 ROOT = Path(__file__).resolve().parents[2]
 
 # Tests share one cache, so a file that several of them judge is compiled once.
@@ -93,3 +95,48 @@ def mock_driver(monkeypatch, tmp_path):
     monkeypatch.setenv("LD_LIBRARY_PATH", str(folder))
     monkeypatch.setenv("REDUCELAB_LOCK_DIR", str(tmp_path))
     monkeypatch.setenv("MOCK_GPU_COUNTER", str(tmp_path / "processes"))
+
+
+@pytest.fixture
+def solution():
+    """The text of a lab's solution, with each (old, new) pair replaced."""
+
+    def text(lab="03", *edits):
+        code = find_lab(lab).solution.read_text()
+        for old, new in edits:
+            assert old in code
+            code = code.replace(old, new)
+        return code
+
+    return text
+
+
+@pytest.fixture
+def check(reducelab, tmp_path):
+    """Saves code as a lab's file in tmp_path, and checks it on the simulator."""
+
+    def run(code, *options, lab="03", **settings):
+        data = code if isinstance(code, bytes) else code.encode()
+        (tmp_path / f"lab{lab}.cu").write_bytes(data)
+        return reducelab("check", lab, "--device", "sim", *options, **settings)
+
+    return run
+
+
+@pytest.fixture
+def folder(reducelab, tmp_path):
+    """A fresh student's folder, with a name that needs quoting."""
+    path = tmp_path / "my labs é"
+    assert reducelab("init", path).returncode == 0
+    return path
+
+
+@pytest.fixture
+def solve(root, folder):
+    """Saves a lab's solution over the student's file."""
+
+    def save(name):
+        (solution,) = (root / "solutions" / name).glob("lab*.cu")
+        (folder / "labs" / name / solution.name).write_bytes(solution.read_bytes())
+
+    return save

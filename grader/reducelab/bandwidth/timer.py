@@ -1,4 +1,4 @@
-"""Runs the judge's time mode, whose report grader/judge/timing/timing.h describes."""
+"""Runs the judge's time mode, whose report grader/native/judge/timing/timing.h describes."""
 
 import secrets
 import time

@@ -14,7 +14,7 @@ OUT = "grades; 100% $(touch pwned)"
 
 @pytest.fixture(scope="module", autouse=True)
 def cluster(root):
-    script = root / "grader/scripts/one-node-slurm"
+    script = root / "grader/tools/scripts/one-node-slurm"
     # pytest's own folders have paths too long for a socket.
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         patch.setenv("SLURM_CONF", f"{folder}/slurm.conf")

@@ -11,7 +11,7 @@ from reducelab.confinement import probe_guards
 
 PROGRAMS = Path(__file__).parent / "programs"
 CHEATS = Path(__file__).parent / "cheats"
-GRADER = paths.ROOT / "grader"
+GRADER = paths.ROOT / "grader/native"
 
 
 def pytest_configure(config):

@@ -12,12 +12,12 @@ fi
 # A kernel without Landlock compiles as another user, who needs the tools and nothing more.
 umask 022
 chmod -R go+rX .
-chmod +x reducelab/grader/scripts/*
+chmod +x reducelab/grader/tools/scripts/*
 mkdir -p grades
 chmod -R go-rwx course grades reducelab/solutions
 
 make -C reducelab -j2 build
-reducelab/grader/scripts/find-python >python-path
+reducelab/grader/tools/scripts/find-python >python-path
 
 # Fail the image, and not the students, if the solutions do not pass here.
 PYTHONPATH=reducelab/grader REDUCELAB_CACHE=grades/cache \

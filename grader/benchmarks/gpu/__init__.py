@@ -1,1 +1,0 @@
-"""The measurements that need a GPU, and the page that shows them. See grader/make/gpu.mk."""

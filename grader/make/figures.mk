@@ -1,4 +1,0 @@
-# make figures redraws the lessons' pictures and tables. ONLY="03 primer" picks some.
-.PHONY: figures
-figures: build
-	PYTHONPATH=grader $(PYTHON) -m figures $(ONLY)

@@ -1,0 +1,134 @@
+#include "judge/job.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/containers.h"
+#include "judge/names.h"
+
+enum { MAX_MULTIPROCESSORS = 1024 };
+
+// Splits "name=value" in place. Without an equals sign, the value is empty.
+static char *split_value(char *setting) {
+    char *equals = strchr(setting, '=');
+    if (!equals) return setting + strlen(setting);
+    *equals = '\0';
+    return equals + 1;
+}
+
+static bool is(const char *name, const char *expected) {
+    return strcmp(name, expected) == 0;
+}
+
+static bool parse_number(const char *text, uint64_t most, uint64_t *number) {
+    char *end = NULL;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    return isdigit((unsigned char)*text) && !*end && !errno && *number <= most;
+}
+
+static bool parse_switch(const char *text, bool *on) {
+    *on = !is(text, "0");
+    return is(text, "") || is(text, "0") || is(text, "1");
+}
+
+static bool parse_detail(Detail *detail, const char *name, const char *value) {
+    if (is(name, "by-line")) return parse_switch(value, &detail->by_line);
+    return is(name, "trace") && parse_number(value, INT64_MAX, (uint64_t *)&detail->trace_block);
+}
+
+static bool parse_case_setting(LabCase *lab_case, const char *name, const char *value) {
+    if (is(name, "n")) return parse_number(value, UINT64_MAX, &lab_case->spec.n);
+    if (is(name, "pattern")) return problem_parse_pattern(value, &lab_case->spec.pattern);
+    if (is(name, "calls")) return parse_number(value, UINT32_MAX, &lab_case->calls);
+    if (is(name, "weights")) return parse_number(value, UINT64_MAX, &lab_case->spec.weights);
+    if (is(name, "same-input")) return parse_switch(value, &lab_case->same_input);
+    return parse_detail(&lab_case->detail, name, value);
+}
+
+static bool parse_case(Job *job, char *settings) {
+    LabCase *lab_case = PUSH(job->cases);
+    *lab_case = (LabCase){{.weights = PROBLEM_DEFAULT_WEIGHTS}, 1, .detail.trace_block = -1};
+    for (char *setting = NULL; (setting = strsep(&settings, ","));) {
+        const char *value = split_value(setting);
+        if (!parse_case_setting(lab_case, setting, value)) return false;
+    }
+    return lab_case->calls > 0;
+}
+
+static bool parse_limit(Job *job, const char *name, const char *value) {
+    SessionLimits *limits = &job->session.limits;
+    uint64_t *places[] = {&limits->host_seconds,         &limits->host_memory,
+                          &limits->output_bytes,         &limits->operations,
+                          &job->sim.memory_limit,        &job->sim.step_limit,
+                          &job->own_limits.memory_bytes, &job->own_limits.cpu_seconds};
+    int index = name_index(
+        "host-time host-memory output operations device-memory instructions judge-memory "
+        "judge-time",
+        name);
+    return index >= 0 && parse_number(value, INT64_MAX, places[index]);
+}
+
+static bool parse_simulator_option(SimOptions *sim, const char *name, const char *value) {
+    if (is(name, "seed")) return parse_number(value, UINT64_MAX, &sim->seed);
+    if (is(name, "toolkit")) return *(sim->toolkit_dir = value) != '\0';
+    if (is(name, "schedule")) {
+        int index = name_index("seeded forward backward interleaved split-warps", value);
+        sim->schedule = index;
+        return index >= 0;
+    }
+    uint64_t count = 0;
+    if (!is(name, "multiprocessors") || !parse_number(value, MAX_MULTIPROCESSORS, &count))
+        return false;
+    sim->multiprocessors = (int)count;
+    return true;
+}
+
+static bool parse_lab_option(Job *job, const char *name, char *value) {
+    if (is(name, "case")) return parse_case(job, value);
+    if (is(name, "type")) return problem_parse_element(value, &job->problem.element);
+    if (is(name, "operation")) return problem_parse_reduction(value, &job->problem.reduction);
+    if (is(name, "shape")) return problem_parse_shape(value, &job->problem.shape);
+    if (is(name, "dry")) return parse_switch(value, &job->session.dry);
+    if (!is(name, "device")) return false;
+    job->session.simulated = is(value, "sim");
+    return is(value, "sim") || is(value, "gpu");
+}
+
+static bool parse_option(Job *job, char *name) {
+    char *value = split_value(name);
+    if (is(name, "report")) return *(job->report_path = value) != '\0';
+    if (parse_simulator_option(&job->sim, name, value) || parse_limit(job, name, value))
+        return true;
+    if (!job->session.whole_program) return parse_lab_option(job, name, value);
+    if (is(name, "echo")) return parse_switch(value, &job->session.echo);
+    return parse_detail(&job->detail, name, value);
+}
+
+static bool refuse(const char *why, const char *what) {
+    fprintf(stderr, "reducelab-judge: %s%s\n", why, what);
+    return false;
+}
+
+bool job_parse(Job *job, int argc, char **argv) {
+    *job = (Job){.timed = is(argv[0], "time"),
+                 .session = {.whole_program = is(argv[0], "run"), .simulated = true},
+                 .detail.trace_block = -1};
+    int next = 1;
+    for (; next < argc && !is(argv[next], "--"); next++)
+        if (strncmp(argv[next], "--", 2) != 0 || !parse_option(job, argv[next] + 2))
+            return refuse("unknown option or bad value: ", argv[next]);
+    if (next + 1 >= argc) return refuse("name the program after ", "--");
+    if (!job->report_path) return refuse("missing ", "--report=FILE");
+    if (!job->session.whole_program && !job->cases.count) return refuse("missing ", "--case=n=N");
+    job->session.command = argv + next + 1;
+    for (LabCase *each = job->cases.items; each < job->cases.items + job->cases.count; each++) {
+        each->spec.problem = job->problem;
+        each->spec.seed = job->sim.seed;
+        const char *objection = problem_objection(&each->spec);
+        if (objection) return refuse("no such case: ", objection);
+    }
+    return true;
+}

@@ -1,0 +1,38 @@
+// What the command line asks for. docs/judge.md describes it.
+#ifndef JUDGE_JOB_H
+#define JUDGE_JOB_H
+
+#include "base/containers.h"
+#include "judge/confine/confine.h"
+#include "judge/problem.h"
+#include "judge/session.h"
+#include "sim/sim.h"
+
+// How much is recorded about each simulated launch.
+typedef struct {
+    bool by_line;
+    int64_t trace_block;  // negative for no trace
+} Detail;
+
+typedef struct {
+    InputSpec spec;
+    uint64_t calls;
+    bool same_input;
+    Detail detail;
+} LabCase;
+
+typedef struct {
+    const char *report_path;
+    bool timed;  // the session's command is then a list of programs
+    SessionOptions session;
+    SimOptions sim;
+    ResourceLimits own_limits;  // on this process, simulator included
+    Problem problem;
+    Detail detail;  // for a whole program
+    VECTOR(LabCase) cases;
+} Job;
+
+// `argv[0]` is "lab", "run" or "time". On wrong use it prints why, and returns false.
+bool job_parse(Job *job, int argc, char **argv);
+
+#endif

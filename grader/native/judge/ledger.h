@@ -1,0 +1,35 @@
+// The device memory that a submission may name. Its requests are checked against this alone.
+#ifndef JUDGE_LEDGER_H
+#define JUDGE_LEDGER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/containers.h"
+#include "protocol.h"
+
+typedef enum {
+    HOLDER_SUBMISSION,
+    HOLDER_MODULE,  // a __device__ or __constant__ variable
+    HOLDER_JUDGE,
+    HOLDER_OTHER_SESSION,
+} Holder;
+
+typedef struct {
+    uint64_t address, size;
+    Holder holder;
+    Place place;
+    bool read_only;
+    const char *name;  // of lent memory
+    void *mapping;     // the judge's view of managed or pinned memory
+} LedgerEntry;
+
+typedef VECTOR(LedgerEntry) Ledger;
+
+// The entry that holds every one of these bytes, or NULL. It is valid until the next change.
+LedgerEntry *ledger_find(const Ledger *ledger, uint64_t address, uint64_t size);
+// The entry that starts exactly here, or NULL.
+LedgerEntry *ledger_starting_at(const Ledger *ledger, uint64_t address);
+void ledger_remove(Ledger *ledger, LedgerEntry *entry);
+
+#endif

@@ -1,0 +1,82 @@
+// reducelab-judge: one submission, one device, one report. docs/judge.md describes its use.
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "device/gpu/gpu.h"
+#include "judge/confine/process.h"
+#include "judge/judging.h"
+#include "judge/timing/timing.h"
+
+enum { REPORT_FORMAT = 1, EXIT_WRONG_USE = 2, EXIT_COULD_NOT_JUDGE = 3 };
+
+// A GPU's driver and AddressSanitizer both reserve far more address space than they use.
+static void limit_self(const Job *job) {
+    extern void __asan_init(void) __attribute__((weak));
+    ResourceLimits limits = job->own_limits;
+    if (!job->session.simulated || __asan_init) limits.memory_bytes = 0;
+    process_set_limits(&limits);
+}
+
+static Device *open_device(const Job *job, Session *session) {
+    if (job->session.simulated) {
+        SimOptions options = job->sim;
+        options.print = session_print;
+        options.print_context = session;
+        return sim_create(&options);
+    }
+    char why[256] = "";
+    Device *gpu = gpu_create(NULL, why, sizeof why);
+    if (!gpu) fprintf(stderr, "%s\n", why);
+    return gpu;
+}
+
+static void write_report(Judging *judging) {
+    const SessionOptions *options = &judging->job->session;
+    Json *json = judging->json;
+    json_open(json, NULL, '{');
+    json_int(json, "format", REPORT_FORMAT);
+    json_string(json, "device", judging->device->name);
+    (options->whole_program ? program_judge : lab_judge)(judging);
+    session_write(judging->session, json);
+    if (options->simulated) {
+        sim_write_findings(judging->device, json, "simulator_findings");
+        sim_write_unsupported(judging->device, json, "unsupported");
+    }
+    json_close(json, '}');
+}
+
+static bool judge(Job *job, FILE *report) {
+    Judging judging = {.job = job, .json = &(Json){report, false}, .detail.trace_block = -1};
+    limit_self(job);
+    job->session.context = &judging;
+    (job->session.whole_program ? program_observe : lab_observe)(&job->session);
+    judging.session = session_create(&job->session);
+    judging.device = open_device(job, judging.session);
+    if (judging.device) {
+        write_report(&judging);
+        judging.device->destroy(judging.device);
+    }
+    session_destroy(judging.session);
+    return judging.device != NULL;
+}
+
+static int judge_to_file(Job *job) {
+    FILE *report = fopen(job->report_path, "we");
+    bool judged = report && (job->timed ? timing_judge(job, report) : judge(job, report));
+    if (report && (ferror(report) | fclose(report)) == 0) return judged ? 0 : EXIT_COULD_NOT_JUDGE;
+    fprintf(stderr, "the judge could not write %s: %s\n", job->report_path, strerror(errno));
+    return EXIT_COULD_NOT_JUDGE;
+}
+
+int main(int argc, char **argv) {
+    const char *mode = argc > 1 ? argv[1] : "";
+    if (strcmp(mode, "lab") != 0 && strcmp(mode, "run") != 0 && strcmp(mode, "time") != 0) {
+        fputs("usage: reducelab-judge lab|run|time --report=FILE [OPTION...] -- PROGRAM\n", stderr);
+        return EXIT_WRONG_USE;
+    }
+    Job job;
+    int exit_code = job_parse(&job, argc - 1, argv + 1) ? judge_to_file(&job) : EXIT_WRONG_USE;
+    free(job.cases.items);
+    return exit_code;
+}

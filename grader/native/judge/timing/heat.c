@@ -1,0 +1,114 @@
+#include "judge/timing/heat.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "device/gpu/gpu.h"
+
+enum { WARM_UP_RUNS = 2, FEWEST_RUNS = 5, LARGEST_INPUT_READ_BACK = 1 << 26 };
+// A launch can block inside the driver, behind a kernel that never ends and out of the watchdog's
+// sight. The alarm then ends this process.
+enum { LAST_RESORT_SECONDS = 120 };
+static const double FIRST_PAUSE = 50;  // microseconds, as are the next two
+static const double LONGEST_PAUSE = 20000;
+static const double ENOUGH_FOR_ONE_PROGRAM = 2e6;
+
+// Host code runs before the clock starts, and what it asked for runs while the clock does.
+static bool time_one_call(Heat *heat, Contestant *contestant, GpuLap *lap) {
+    Session *session = contestant->session;
+    if (!session_call(session, &contestant->workload.call, CALL_BUFFER)) return false;
+    alarm(LAST_RESORT_SECONDS);
+    DeviceStatus status = gpu_start_clock(heat->gpu, contestant->pause_microseconds);
+    if (status == DEVICE_OK) {
+        session_replay(session);
+        status = gpu_stop_clock(heat->gpu, lap);
+    }
+    alarm(0);
+    return session_require(session, status);
+}
+
+// Every run has a new input and a checked answer, so the only way to be fast is to do the work.
+static bool run_once(Heat *heat, Contestant *contestant, GpuLap *lap) {
+    Workload *workload = &contestant->workload;
+    return workload_fill(workload, heat->spec.round++) && time_one_call(heat, contestant, lap) &&
+           workload_check(workload, &contestant->verdict) && contestant->verdict.correct;
+}
+
+// A run that the GPU began before it was all queued is repeated, behind a longer pause.
+static bool run_promptly(Heat *heat, Contestant *contestant, double *microseconds) {
+    GpuLap lap = {0};
+    for (;; contestant->pause_microseconds *= 2) {
+        if (!run_once(heat, contestant, &lap)) return false;
+        if (!lap.host_was_late || contestant->pause_microseconds >= LONGEST_PAUSE) break;
+    }
+    *microseconds = lap.microseconds;
+    return true;
+}
+
+static bool warm_up(Heat *heat, Contestant *contestant) {
+    GpuLap lap = {0};
+    contestant->pause_microseconds = FIRST_PAUSE;
+    for (int run = 0; run < WARM_UP_RUNS; run++) {
+        if (!run_once(heat, contestant, &lap)) return false;
+    }
+    // The input is rewritten for every run, so changing it gains nothing. It is still forbidden.
+    bool is_reference = contestant == &heat->contestants[heat->count - 1];
+    return is_reference || heat->spec.n > LARGEST_INPUT_READ_BACK ||
+           workload_check_input(&contestant->workload);
+}
+
+static bool open_buffers(Heat *heat, Contestant *contestant) {
+    Contestant *owner = heat->contestants;
+    contestant->verdict = (Verdict){.correct = true};
+    if (contestant == owner) return workload_open(&owner->workload, owner->session, &heat->spec);
+    return workload_share(&contestant->workload, contestant->session, &owner->workload);
+}
+
+static bool run_next(Heat *heat, Contestant *contestant) {
+    return run_promptly(heat, contestant, &contestant->microseconds[heat->runs]);
+}
+
+static bool for_everyone(Heat *heat, bool (*step)(Heat *, Contestant *)) {
+    for (size_t i = 0; i < heat->count && !heat->failed; i++) {
+        if (!step(heat, &heat->contestants[i])) heat->failed = &heat->contestants[i];
+    }
+    return !heat->failed;
+}
+
+// A very slow program needs few runs to show it.
+static bool has_enough_runs(const Heat *heat) {
+    if (heat->runs >= heat->runs_wanted) return true;
+    if (heat->runs < FEWEST_RUNS) return false;
+    for (size_t i = 0; i < heat->count; i++) {
+        double total = 0;
+        for (int run = 0; run < heat->runs; run++) total += heat->contestants[i].microseconds[run];
+        if (total > ENOUGH_FOR_ONE_PROGRAM) return true;
+    }
+    return false;
+}
+
+static void look_for_sharing(Heat *heat) {
+    double share = 0;
+    if (gpu_measure_sharing(heat->gpu, &share) != DEVICE_OK) return;
+    heat->sharing = fmax(heat->sharing, share);
+}
+
+static void take_turns(Heat *heat) {
+    look_for_sharing(heat);
+    while (!has_enough_runs(heat)) {
+        if (!for_everyone(heat, run_next)) return;
+        if (++heat->runs == heat->runs_wanted / 2) look_for_sharing(heat);
+    }
+    look_for_sharing(heat);
+}
+
+bool heat_run(Heat *heat) {
+    heat->runs = 0;
+    heat->sharing = 0;
+    if (for_everyone(heat, open_buffers) && for_everyone(heat, warm_up)) take_turns(heat);
+    const Workload *buffers = &heat->contestants->workload;
+    bool two_inputs = heat->spec.problem.reduction == REDUCE_DOT;
+    heat->input_bytes = buffers->bytes.in + (two_inputs ? buffers->bytes.second : 0);
+    for (size_t i = heat->count; i-- > 0;) workload_close(&heat->contestants[i].workload);
+    return !heat->failed;
+}

@@ -1,0 +1,71 @@
+// A resident block. One that has finished is reused for the next.
+#include <stdlib.h>
+
+#include "base/random.h"
+#include "sim/machine/machine.h"
+
+Block *block_create(Run *run) {
+    const Kernel *kernel = run->kernel;
+    uint32_t warp_count = (run->block_threads + LANES - 1) / LANES;
+    Block *block = allocate_zeroed(1, sizeof *block + warp_count * sizeof(Warp));
+    block->run = run;
+    block->warp_count = warp_count;
+    storage_create(&block->shared, kernel->shared[SLOT_DYNAMIC].start + run->launch->shared_bytes,
+                   NULL);
+    for (uint32_t index = 0; index < warp_count; index++) {
+        Warp *warp = &block->warps[index];
+        uint32_t threads_left = run->block_threads - index * LANES;
+        warp->run = run;
+        warp->block = block;
+        warp->index = index;
+        warp->existing = threads_left >= LANES ? UINT32_MAX : lane_bit(threads_left) - 1;
+        warp->registers = allocate_zeroed(kernel->register_count, sizeof(Row));
+        storage_create(&warp->local, (uint64_t)kernel->stack_bytes * LANES, NULL);
+    }
+    return block;
+}
+
+static void warp_start(Warp *warp) {
+    const Kernel *kernel = warp->run->kernel;
+    warp->alive = warp->existing;
+    warp->yielded = 0;
+    warp_park(warp, kernel->function->first, warp->alive);
+    if (warp->has_marks) memset(warp->marked, 0, kernel->register_count * sizeof *warp->marked);
+    warp->has_marks = false;
+    warp->registers[REGISTER_FRAME] = (Row){0};
+    for (uint64_t lane = 0; kernel->function->frame_bytes && lane < LANES; lane++)
+        memset(warp->local.states + lane * kernel->stack_bytes, BYTE_UNWRITTEN,
+               kernel->function->frame_bytes);
+    call_stacks_clear(warp);
+    note_progress(warp);
+}
+
+void block_start(Block *block, uint32_t id) {
+    Run *run = block->run;
+    const uint32_t *grid = run->launch->grid;
+    block->id = id;
+    block->position[0] = id % grid[0];
+    block->position[1] = id / grid[0] % grid[1];
+    block->position[2] = id / grid[0] / grid[1];
+    block->alive_threads = run->block_threads;
+    block->phase = 0;
+    storage_forget(&block->shared, RESERVED_SHARED_BYTES,
+                   block->shared.size - RESERVED_SHARED_BYTES, random_next(&run->random));
+    memset(block->shared.bytes, 0, RESERVED_SHARED_BYTES);
+    memset(block->shared.states, BYTE_WRITTEN, RESERVED_SHARED_BYTES);
+    for (uint32_t index = 0; index < block->warp_count; index++) warp_start(&block->warps[index]);
+    EMIT(block_begins, block);
+}
+
+void block_free(Block *block) {
+    EMIT(block_freed, block);
+    for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+        free(warp->registers);
+        free(warp->marked);
+        free(warp->marks);
+        storage_free(&warp->local);
+        call_stacks_free(warp);
+    }
+    storage_free(&block->shared);
+    free(block);
+}

@@ -1,0 +1,154 @@
+// Chooses what runs next. Races are found from the missing order, whichever schedule is used, so
+// the usual one favours speed: a block runs alone until it ends or waits for another.
+#include <stdlib.h>
+
+#include "base/random.h"
+#include "sim/machine/machine.h"
+
+enum { WARP_TURN = 4096, SHORT_WARP_TURN = 8, BLOCK_TURN = 1 << 18 };
+
+typedef struct {
+    Run *run;
+    Schedule schedule;
+    uint32_t started, capacity, resident_count, created_count;
+    Block **blocks;   // the resident ones, then those ready for reuse
+    uint32_t *order;  // of the current wave of blocks
+} Scheduler;
+
+static bool interleaves(const Scheduler *scheduler) {
+    return scheduler->schedule == SCHEDULE_INTERLEAVED ||
+           scheduler->schedule == SCHEDULE_SPLIT_WARPS;
+}
+
+// Blocks are shuffled only within a wave that could be resident at once. Like hardware, that lets
+// a block wait for an earlier one.
+static uint32_t next_block_id(Scheduler *scheduler) {
+    Run *run = scheduler->run;
+    uint32_t turn = scheduler->started++, place = turn % scheduler->capacity,
+             left = run->block_count - turn;
+    if (scheduler->schedule == SCHEDULE_FORWARD) return turn;
+    if (scheduler->schedule == SCHEDULE_BACKWARD) return left - 1;
+    for (uint32_t i = 0; place == 0 && i < scheduler->capacity && i < left; i++) {
+        uint32_t other = random_next(&run->random) % (i + 1);
+        scheduler->order[i] = scheduler->order[other];
+        scheduler->order[other] = turn + i;
+    }
+    return scheduler->order[place];
+}
+
+static bool admit_block(Scheduler *scheduler) {
+    if (scheduler->started == scheduler->run->block_count ||
+        scheduler->resident_count == scheduler->capacity)
+        return false;
+    if (scheduler->resident_count == scheduler->created_count)
+        scheduler->blocks[scheduler->created_count++] = block_create(scheduler->run);
+    block_start(scheduler->blocks[scheduler->resident_count++], next_block_id(scheduler));
+    return true;
+}
+
+static LaneMask ready_lanes(const Warp *warp) {
+    return warp->alive & ~warp->waiting;
+}
+
+// Returns whether the warp ended its turn by polling.
+static bool give_warp_a_turn(const Scheduler *scheduler, Warp *warp) {
+    uint64_t *random = &scheduler->run->random;
+    if (scheduler->schedule == SCHEDULE_SPLIT_WARPS) warp->yielded |= (LaneMask)random_next(random);
+    if (!(ready_lanes(warp) & ~warp->yielded)) warp->yielded = 0;
+    LaneMask held_back = warp->yielded;
+    warp->polls.in_this_turn = false;
+    warp_run(warp, interleaves(scheduler) ? 1 + random_next(random) % SHORT_WARP_TURN : WARP_TURN);
+    LaneMask polling = warp->yielded & ~held_back;
+    bool ran_out_of_turn = ready_lanes(warp) & ~warp->yielded;
+    // Lanes that were still watching memory may be waiting for the rest of their own warp.
+    warp->yielded = ran_out_of_turn ? polling | (warp->polls.in_this_turn ? warp->active : 0) : 0;
+    return polling;
+}
+
+static void unblock(Block *block) {
+    for (uint32_t index = 0; index < block->warp_count; index++)
+        if (abandon_meeting(&block->warps[index])) return;
+    EMIT(stalled, block, STALL_BARRIERS);
+    block->run->status = DEVICE_TIMEOUT;
+}
+
+// Gives each warp one turn. Returns whether any is polling.
+static bool run_round(const Scheduler *scheduler, Block *block) {
+    Run *run = scheduler->run;
+    bool in_order = scheduler->schedule == SCHEDULE_FORWARD,
+         reversed = scheduler->schedule == SCHEDULE_BACKWARD;
+    uint32_t count = block->warp_count,
+             first = in_order || reversed ? 0 : random_next(&run->random) % count;
+    bool any_ready = false, any_polling = false;
+    for (uint32_t i = 0; i < count && !run->status; i++) {
+        Warp *warp =
+            &block->warps[reversed ? count - 1 - i : first + i - (first + i < count ? 0 : count)];
+        if (!ready_lanes(warp)) continue;
+        any_ready = true;
+        any_polling |= give_warp_a_turn(scheduler, warp);
+    }
+    if (!any_ready && !run->status) unblock(block);
+    if (is_out_of_steps(run) && !run->status) {
+        EMIT(stalled, block, STALL_STEP_LIMIT);
+        run->status = DEVICE_TIMEOUT;
+    }
+    return any_polling;
+}
+
+static void give_block_a_turn(const Scheduler *scheduler, Block *block) {
+    Run *run = scheduler->run;
+    uint64_t end = run->steps + (interleaves(scheduler) ? 0 : BLOCK_TURN);
+    while (!run_round(scheduler, block) && block->alive_threads && !run->status && run->steps < end)
+        continue;
+}
+
+static bool only_polls(const Block *block) {
+    bool polls = false;
+    for (const Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+        if (!ready_lanes(warp)) continue;
+        if (warp->polls.count < POLL_LIMIT ||
+            warp->polls.memory_version != block->run->memory_version)
+            return false;
+        polls = true;
+    }
+    return polls;
+}
+
+static void stop_if_deadlocked(const Scheduler *scheduler) {
+    for (uint32_t i = 0; i < scheduler->resident_count; i++)
+        if (!only_polls(scheduler->blocks[i])) return;
+    EMIT(stalled, scheduler->blocks[0], STALL_POLLING);
+    scheduler->run->status = DEVICE_TIMEOUT;
+}
+
+static void run_residents(Scheduler *scheduler) {
+    for (uint32_t i = scheduler->resident_count; i-- > 0 && !scheduler->run->status;) {
+        Block *block = scheduler->blocks[i];
+        give_block_a_turn(scheduler, block);
+        if (block->alive_threads || scheduler->run->status) continue;
+        scheduler->run->steps_at_last_finish = scheduler->run->steps;
+        scheduler->blocks[i] = scheduler->blocks[--scheduler->resident_count];
+        scheduler->blocks[scheduler->resident_count] = block;
+    }
+}
+
+void schedule_grid(Run *run) {
+    const SimOptions *options = &run->sim->options;
+    uint32_t capacity =
+        options->multiprocessors *
+        blocks_per_multiprocessor(run->kernel, run->block_threads, run->launch->shared_bytes);
+    Scheduler scheduler = {.run = run,
+                           .schedule = options->schedule,
+                           .capacity = capacity,
+                           .blocks = allocate_zeroed(capacity, sizeof(Block *)),
+                           .order = allocate_zeroed(capacity, sizeof(uint32_t))};
+    while (!run->status && (scheduler.resident_count || scheduler.started < run->block_count)) {
+        bool admitted = admit_block(&scheduler);
+        while (interleaves(&scheduler) && admit_block(&scheduler)) continue;
+        if (!admitted) stop_if_deadlocked(&scheduler);
+        run_residents(&scheduler);
+    }
+    for (uint32_t i = 0; i < scheduler.created_count; i++) block_free(scheduler.blocks[i]);
+    free(scheduler.blocks);
+    free(scheduler.order);
+}

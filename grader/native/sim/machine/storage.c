@@ -1,0 +1,90 @@
+#include "sim/machine/storage.h"
+
+#include <stdlib.h>
+
+#include "base/random.h"
+
+void storage_create(Storage *storage, uint64_t size, void *borrowed_bytes) {
+    *storage = (Storage){.size = size, .is_borrowed = borrowed_bytes != NULL};
+    storage->bytes = borrowed_bytes ? borrowed_bytes : allocate_zeroed(size, 1);
+    storage->states = allocate_zeroed(size, 1);
+    if (borrowed_bytes) memset(storage->states, BYTE_WRITTEN, size);
+}
+
+void storage_free(Storage *storage) {
+    if (!storage->is_borrowed) free(storage->bytes);
+    free(storage->states);
+    free(storage->marks);
+    free(storage->saved_in_run);
+}
+
+// Hardware tends to hand out zeros, which is why forgetting to clear memory goes unseen there.
+void storage_forget(Storage *storage, uint64_t at, uint64_t size, uint64_t seed) {
+    uint8_t *bytes = storage->bytes + at;
+    uint64_t done = 0;
+    for (; done + 8 <= size; done += 8) write_bits(bytes + done, 8, random_next(&seed));
+    for (; done < size; done++) bytes[done] = (uint8_t)random_next(&seed);
+    memset(storage->states + at, BYTE_UNWRITTEN, size);
+}
+
+static Mark *marks_of(Storage *storage) {
+    if (!storage->marks) storage->marks = allocate_zeroed(storage->size, sizeof(Mark));
+    return storage->marks;
+}
+
+void storage_set_mark(Storage *storage, uint64_t at, uint32_t size, Mark mark) {
+    memset(storage->states + at, mark ? BYTE_DOUBTFUL : BYTE_WRITTEN, size);
+    for (uint32_t i = 0; mark && i < size; i++) marks_of(storage)[at + i] = mark;
+}
+
+Mark storage_mark(const Storage *storage, uint64_t at, uint32_t size) {
+    Mark mark = 0;
+    for (uint64_t i = at; i < at + size; i++)
+        if (storage->states[i] == BYTE_DOUBTFUL) mark = graver(mark, storage->marks[i]);
+    bool is_padding =
+        mark && !(mark & MARK_NOT_PADDING) && memchr(storage->states + at, BYTE_WRITTEN, size);
+    return is_padding ? 0 : mark;
+}
+
+void storage_copy(Storage *to, uint64_t to_at, const Storage *from, uint64_t from_at,
+                  uint64_t size) {
+    if (from->marks && memchr(from->states + from_at, BYTE_DOUBTFUL, size))
+        memmove(marks_of(to) + to_at, from->marks + from_at, size * sizeof(Mark));
+    memmove(to->bytes + to_at, from->bytes + from_at, size);
+    memmove(to->states + to_at, from->states + from_at, size);
+}
+
+struct SavedPage {
+    Storage *owner, copy;
+    uint64_t at;
+};
+
+void undo_save(UndoLog *log, Storage *storage, uint64_t at, uint32_t run_serial) {
+    if (!storage->saved_in_run)
+        storage->saved_in_run = allocate_zeroed(page_count(storage), sizeof(uint32_t));
+    if (storage->saved_in_run[at >> PAGE_BITS] == run_serial) return;
+    storage->saved_in_run[at >> PAGE_BITS] = run_serial;
+    struct SavedPage *page = allocate_zeroed(1, sizeof *page);
+    page->owner = storage;
+    page->at = at / PAGE_BYTES * PAGE_BYTES;
+    uint64_t left = storage->size - page->at;
+    storage_create(&page->copy, left < PAGE_BYTES ? left : PAGE_BYTES, NULL);
+    storage_copy(&page->copy, 0, storage, page->at, page->copy.size);
+    *PUSH(*log) = page;
+}
+
+void undo_restore(const UndoLog *log) {
+    for (uint32_t i = 0; i < log->count; i++) {
+        struct SavedPage *page = log->items[i];
+        storage_copy(page->owner, page->at, &page->copy, 0, page->copy.size);
+    }
+}
+
+void undo_free(UndoLog *log) {
+    for (uint32_t i = 0; i < log->count; i++) {
+        storage_free(&log->items[i]->copy);
+        free(log->items[i]);
+    }
+    free(log->items);
+    *log = (UndoLog){0};
+}

@@ -1,0 +1,87 @@
+// A stretch of simulated memory, which also knows which of its bytes can be trusted.
+#ifndef SIM_MACHINE_STORAGE_H
+#define SIM_MACHINE_STORAGE_H
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "base/containers.h"
+
+// Names the reason why a value is doubtful; 0 is none. The graver reason has the greater mark.
+typedef uint32_t Mark;
+
+// An unwritten value lacks this bit for as long as it is only copied. Beside written bytes in one
+// element, it is then taken for a struct's padding.
+enum { MARK_NOT_PADDING = 1 << 27 };
+
+static inline Mark computed_from(Mark mark) {
+    return mark ? mark | MARK_NOT_PADDING : 0;
+}
+
+static inline Mark graver(Mark a, Mark b) {
+    return a > b ? a : b;
+}
+
+enum { BYTE_UNWRITTEN, BYTE_WRITTEN, BYTE_DOUBTFUL };
+enum { PAGE_BITS = 12, PAGE_BYTES = 1 << PAGE_BITS };
+
+typedef struct {
+    uint64_t address, size;  // the address is 0 except in global memory
+    uint8_t *bytes, *states;
+    Mark *marks;             // one a byte, made when the first is needed
+    uint32_t *saved_in_run;  // one a page: the run whose undo log holds it
+    struct ShadowPage *shadow;
+    bool is_borrowed;  // the bytes are mapped from the host
+} Storage;
+
+void storage_create(Storage *storage, uint64_t size, void *borrowed_bytes);
+void storage_free(Storage *storage);
+void storage_forget(Storage *storage, uint64_t at, uint64_t size, uint64_t seed);
+void storage_set_mark(Storage *storage, uint64_t at, uint32_t size, Mark mark);
+Mark storage_mark(const Storage *storage, uint64_t at, uint32_t size);
+void storage_copy(Storage *to, uint64_t to_at, const Storage *from, uint64_t from_at,
+                  uint64_t size);
+
+static inline uint64_t page_count(const Storage *storage) {
+    return (storage->size >> PAGE_BITS) + 1;
+}
+
+static inline uint64_t low_bytes(uint32_t size) {
+    return size >= 8 ? UINT64_MAX : (1ULL << 8 * size) - 1;
+}
+
+// `size` is 1, 2, 4 or 8. Constant sizes let the compiler make each copy one move.
+static inline uint64_t read_bits(const uint8_t *from, uint32_t size) {
+    uint64_t bits = 0;
+    switch (size) {
+        case 4: memcpy(&bits, from, 4); break;
+        case 8: memcpy(&bits, from, 8); break;
+        case 2: memcpy(&bits, from, 2); break;
+        default: bits = *from;
+    }
+    return bits;
+}
+
+static inline void write_bits(uint8_t *to, uint32_t size, uint64_t bits) {
+    switch (size) {
+        case 4: memcpy(to, &bits, 4); break;
+        case 8: memcpy(to, &bits, 8); break;
+        case 2: memcpy(to, &bits, 2); break;
+        default: *to = (uint8_t)bits;
+    }
+}
+
+#define ALL_WRITTEN 0x0101010101010101ULL
+
+static inline bool is_written(const Storage *storage, uint64_t at, uint32_t size) {
+    return read_bits(storage->states + at, size) == (ALL_WRITTEN & low_bytes(size));
+}
+
+// The pages that a launch has changed, as they were, so that it can be run again.
+typedef VECTOR(struct SavedPage *) UndoLog;
+
+void undo_save(UndoLog *log, Storage *storage, uint64_t at, uint32_t run_serial);
+void undo_restore(const UndoLog *log);
+void undo_free(UndoLog *log);
+
+#endif

@@ -1,0 +1,115 @@
+// What the parser hands to the machine: the code and data of one PTX file.
+#ifndef SIM_PTX_MODULE_H
+#define SIM_PTX_MODULE_H
+
+#include "base/containers.h"
+#include "sim/ptx/instruction.h"
+
+// Generic addresses. Each window is 2^32 bytes, far from any host or global address.
+#define SHARED_WINDOW 0x010000000000ULL
+#define LOCAL_WINDOW 0x020000000000ULL
+#define PARAMETER_WINDOW 0x030000000000ULL
+#define FUNCTION_WINDOW 0x040000000000ULL
+
+// Global, constant and parameter addresses are generic ones already.
+static inline uint64_t window_of(Space space) {
+    return space == SPACE_SHARED ? SHARED_WINDOW : space == SPACE_LOCAL ? LOCAL_WINDOW : 0;
+}
+
+// Each shared array lies in the middle of a slot of its own, so an overrun never lands in the next.
+enum { SHARED_SLOT_BITS = 20, SHARED_SLOTS = 4096 };
+enum { SLOT_DYNAMIC = 1, SLOT_RESERVED, FIRST_STATIC_SLOT };
+
+static inline uint32_t shared_slot_address(uint32_t slot) {
+    return (slot << SHARED_SLOT_BITS) + (1U << (SHARED_SLOT_BITS - 1));
+}
+
+enum {
+    MAX_PTX_BYTES = 64 << 20,
+    MAX_INSTRUCTIONS = 1 << 20,
+    MAX_REGISTERS = 1 << 15,
+    MAX_FRAME_BYTES = 512 << 10,
+};
+
+typedef struct {
+    uint64_t lane[LANES];
+} Row;
+
+typedef struct {
+    const char *symbol, *name;
+    Space space;
+    uint64_t size;
+    uint32_t slot;  // shared only
+    uint32_t initial_size;
+    uint8_t *initial;
+    uint64_t address;  // global and constant: set when the module is loaded
+} Variable;
+
+// A place that must hold a variable's address once that is known.
+typedef struct {
+    uint32_t variable;
+    int64_t addend;
+    bool in_constant_row;
+    uint32_t holder, offset;  // a constant row, or a variable and a byte in it
+} Relocation;
+
+typedef struct {
+    const char *symbol, *name;
+    bool is_kernel, is_defined, calls_indirectly;
+    uint32_t first, end;  // its instructions
+    uint32_t register_count, frame_bytes, parameter_bytes, max_threads;
+    FrameSlot result;
+    VECTOR(FrameSlot) parameters;  // a kernel's lie in the launch's buffer, not in its frame
+    VECTOR(uint32_t) shared_variables, callees;
+} Function;
+
+typedef struct {
+    const char *path;
+    bool in_toolkit, in_library;  // a library is CUB, Thrust or cooperative groups
+} SourceFile;
+
+// A line that findings and counters name.
+typedef struct {
+    const char *file;
+    uint32_t line;
+} Site;
+
+// A line as inlined at one place. Location 0 is nowhere.
+typedef struct {
+    uint32_t file_number, line, inlined_at;
+    uint32_t file;  // in Module.files
+    uint32_t site;  // the innermost line of the chain that the user wrote
+    bool in_library, has_user_site;
+} Location;
+
+typedef struct {
+    Arena arena;
+    VECTOR(Instruction) code;
+    VECTOR(Row) constants;
+    VECTOR(Function) functions;
+    VECTOR(Variable) variables;
+    VECTOR(Relocation) relocations;
+    VECTOR(SourceFile) files;
+    VECTOR(Location) locations;
+    VECTOR(Site) sites;
+    uint32_t shared_slot_count;
+    bool has_block_atomics;  // without one, no two atomics can race
+} Module;
+
+// NULL, with the cause in `error`, if the text is not PTX that can be loaded.
+Module *module_parse(const char *text, size_t length, const char *toolkit_dir, char *error,
+                     size_t error_size);
+void module_free(Module *module);
+
+// Finds the PTX in a fat binary. Any other image is taken to be PTX itself.
+bool fatbin_find_ptx(const void *image, size_t size, const char **text, size_t *length);
+
+static inline const Location *location_of(const Module *module, const Instruction *instruction) {
+    return &module->locations.items[instruction->location];
+}
+
+static inline Site site_of(const Module *module, const Instruction *instruction) {
+    return module->sites.items[location_of(module, instruction)->site];
+}
+
+#endif

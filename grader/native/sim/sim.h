@@ -1,0 +1,53 @@
+// The simulator: a Device, plus what only a simulated device can tell.
+// docs/simulator-report.md describes the JSON.
+#ifndef SIM_SIM_H
+#define SIM_SIM_H
+
+#include "base/json.h"
+#include "device/device.h"
+
+typedef enum {
+    SCHEDULE_SEEDED,       // one block at a time, in an order drawn from the seed
+    SCHEDULE_FORWARD,      // first block, warp and branch first
+    SCHEDULE_BACKWARD,     // last first
+    SCHEDULE_INTERLEAVED,  // resident warps take short random turns
+    SCHEDULE_SPLIT_WARPS,  // as interleaved, and a warp's lanes drift apart
+    SCHEDULE_COUNT,
+} Schedule;
+
+// Zero asks for the default, in every field.
+typedef struct {
+    uint64_t seed;
+    Schedule schedule;
+    int multiprocessors;      // default 4
+    uint64_t step_limit;      // warp instructions in one launch; default 2e9
+    uint64_t stall_limit;     // the same, with no block finishing; default 2e8
+    uint64_t memory_limit;    // bytes of device memory; default 1 GiB
+    const char *toolkit_dir;  // code from headers under it is blamed on its caller's line
+    // Receives what device printf prints.
+    void (*print)(void *context, const char *text, size_t length);
+    void *print_context;
+} SimOptions;
+
+Device *sim_create(const SimOptions *options);
+
+// Fills memory with seeded garbage and counts it as never written.
+void sim_forget(Device *device, uint64_t address, size_t size);
+// Findings count this allocation in elements of this size, and not in those of the access.
+void sim_set_element_size(Device *device, uint64_t address, uint32_t size);
+// Loads from this range feed the input_* counters. A store to it is `forbidden`.
+void sim_watch_input(Device *device, uint64_t address, size_t size);
+// Later launches record the events of block `block % blocks`. Negative turns that off.
+void sim_trace_block(Device *device, int64_t block);
+void sim_set_step_limit(Device *device, uint64_t warp_instructions);
+// Later findings carry this text as their "case".
+void sim_set_case(Device *device, const char *label);
+
+// One object for the latest launch that ran. `by_line` adds "lines".
+void sim_write_launch(Device *device, Json *json, const char *key, bool by_line);
+// An array of every finding so far.
+void sim_write_findings(Device *device, Json *json, const char *key);
+// null, or what made an operation return DEVICE_NOT_SUPPORTED.
+void sim_write_unsupported(Device *device, Json *json, const char *key);
+
+#endif

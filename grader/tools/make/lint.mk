@@ -1,0 +1,39 @@
+# make lint checks every file; make format rewrites what the formatters can.
+sources = $(shell find common grader labs solutions -type f \( $(foreach end,$(1),-name '*.$(end)' -o) -false \))
+FORMATTED_SOURCES = $(call sources,c h cpp cu cuh)
+SHELL_SCRIPTS = $(shell grep -rlIE '^\#!.*\b(ba)?sh\b' .ci common grader --exclude='*.py')
+LINT_PYTHON = $(call python_with,lint test)
+
+.PHONY: lint lint-python lint-shell lint-format tidy tidy-cuda format
+lint: lint-python lint-shell lint-format tidy tidy-cuda
+
+lint-python:
+	$(LINT_PYTHON) -m ruff check --quiet
+	$(LINT_PYTHON) -m ruff format --check --quiet
+	$(LINT_PYTHON) -m mypy
+
+lint-shell:
+	shellcheck $(SHELL_SCRIPTS)
+
+lint-format:
+	@echo clang-format
+	@clang-format --dry-run --Werror $(FORMATTED_SOURCES)
+
+tidy_each = printf '%s\n' $(1) | xargs -P $(shell nproc) -I FILE grader/tools/scripts/tidy FILE
+
+tidy:
+	@echo clang-tidy
+	@$(call tidy_each,$(call sources,c)) -- $(C_STANDARD) $(CHECK_CFLAGS)
+
+# Files that include CUB or cooperative groups are left out, since clang-tidy cannot read those.
+# A lab's signature is fixed, whichever parameters an answer uses.
+tidy-cuda:
+	@echo clang-tidy, on the labs and solutions
+	@$(call tidy_each,$$(grep -rLE '#include <(cub/|cuda/|cooperative|thrust/)' --include='*.cu' labs solutions)) \
+	    --checks=-misc-unused-parameters -- -x cuda --cuda-host-only -nocudainc -nocudalib \
+	    --cuda-path=/nonexistent -std=c++17 -Icommon -Igrader/tools/scripts -include cuda_for_tidy.cuh
+
+format:
+	$(LINT_PYTHON) -m ruff check --quiet --fix-only --select I
+	$(LINT_PYTHON) -m ruff format --quiet
+	@clang-format -i $(FORMATTED_SOURCES)
