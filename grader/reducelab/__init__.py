@@ -1,6 +1,3 @@
 """A course on GPU reduction, with a grader that needs no GPU and explains itself."""
 
 __version__ = "1.0.0"
-
-# The version of everything that users store or parse: JSON, lab and course files, results.
-FORMAT = 1

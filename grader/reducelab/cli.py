@@ -15,9 +15,10 @@ from typing import NoReturn
 
 import click
 
-from reducelab import FORMAT, __version__, paths, stopping
-from reducelab.errors import ExitCode, GraderError, ReducelabError, UsageError
-from reducelab.text import printable
+from reducelab import __version__
+from reducelab.base import formats, paths, stopping
+from reducelab.base.errors import ExitCode, GraderError, ReducelabError, UsageError
+from reducelab.base.text import printable
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _EXAMPLES = """\b
@@ -100,5 +101,5 @@ def _fail(error: ReducelabError) -> NoReturn:
     click.echo(printable(f"{error}{advice}"), err=True)
     own_arguments = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
     if "--json" in own_arguments:
-        click.echo(json.dumps({"format": FORMAT, "error": str(error)}))
+        click.echo(json.dumps({"format": formats.JSON_OUTPUT, "error": str(error)}))
     sys.exit(ExitCode(error.exit_code))

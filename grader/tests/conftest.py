@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from reducelab.lab import find_lab
+from reducelab.model.catalog import find_lab
 
 ROOT = Path(__file__).resolve().parents[2]
 

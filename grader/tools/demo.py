@@ -7,14 +7,17 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from reducelab import paths
-from reducelab.bandwidth import find_gpu, why_no_gpu
-from reducelab.checking import CheckOptions, CheckResult, check
-from reducelab.errors import ReducelabError
-from reducelab.lab import Lab, select_labs
-from reducelab.terminal.check_report import print_result
-from reducelab.terminal.findings import Listing, finding_lines
-from reducelab.terminal.style import show, show_blocks, styled, wrapped
+from reducelab.base import paths
+from reducelab.base.errors import ReducelabError
+from reducelab.checking.stages import check
+from reducelab.model.catalog import select_labs
+from reducelab.model.lab import Lab
+from reducelab.model.options import CheckOptions
+from reducelab.model.result import CheckResult
+from reducelab.toolchain.gpu import find_gpu, why_no_gpu
+from reducelab.views.terminal.check_report import print_result
+from reducelab.views.terminal.finding_report import Listing, finding_lines
+from reducelab.views.terminal.style import show, show_blocks, styled, wrapped
 
 _STEPS = "01-07"
 _BUGS = {"08": "shared-race", "09": "wrong-result", "10": "global-race"}

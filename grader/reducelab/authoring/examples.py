@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from reducelab.checking import CheckResult
-from reducelab.findings import Finding
-from reducelab.lab import Lab
-from reducelab.text import read_text
+from reducelab.base.text import read_text
+from reducelab.model.finding import Finding
+from reducelab.model.lab import Lab
+from reducelab.model.result import CheckResult
 
 Role = Literal["starter", "solution", "right", "wrong"]
 
@@ -87,7 +87,7 @@ def _unlike_a_starter(lab: Lab, result: CheckResult) -> list[str]:
 
 
 def _label(finding: Finding) -> str:
-    detail = finding.details.get("rule") or finding.details.get("pattern")
+    detail = finding.details.get("rule") or finding.pattern
     return f"{finding.kind} {detail}" if detail else finding.kind
 
 

@@ -6,9 +6,10 @@ import tempfile
 from pathlib import Path
 from string import Template
 
-from reducelab.errors import UsageError
-from reducelab.judge import Problem
-from reducelab.lab import Lab, load_lab
+from reducelab.base.errors import UsageError
+from reducelab.model.lab import Lab
+from reducelab.model.lab_file import load_lab
+from reducelab.model.problem import Problem
 
 _TEMPLATE = Path(__file__).with_name("template")
 _EXTREMES = {

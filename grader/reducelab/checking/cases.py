@@ -3,12 +3,10 @@
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import cast
 
-from reducelab.judge import Case, CaseResult
-from reducelab.judge.job import Pattern, Schedule
-from reducelab.lab import CaseGroup, Lab
-from reducelab.lab.loader import MAX_N
+from reducelab.judge.outcomes import Case, CaseResult, Schedule
+from reducelab.model.lab import CaseGroup, Lab
+from reducelab.model.problem import MAX_N, Pattern
 
 CAP_GROUP = "past-the-cap"
 # The sizes at which dry calls show how a grid grows.
@@ -26,10 +24,10 @@ _OTHER_DEVICES: tuple[tuple[Schedule, int], ...] = (
 _CHEAP_N = 1 << 18
 
 
-def make_case(lab: Lab, n: int, inputs: str = "mixed", group: str = "") -> Case:
+def make_case(lab: Lab, n: int, inputs: Pattern = "mixed", group: str = "") -> Case:
     """`reduce` is called again on other values, since some bugs leave something behind."""
     calls = _CALLS.get(lab.operation, 2)
-    case = Case(n, cast(Pattern, inputs), calls, group, weights=_WEIGHT_COUNTS.get(n, 3))
+    case = Case(n, inputs, calls, group, weights=_WEIGHT_COUNTS.get(n, 3))
     return replace(case, same_input=must_repeat(lab, case))
 
 
@@ -44,7 +42,7 @@ def lab_cases(lab: Lab, seed: int, *, on_gpu: bool = False) -> list[Case]:
     return cases
 
 
-def one_size_cases(lab: Lab, n: int, first_inputs: str) -> list[Case]:
+def one_size_cases(lab: Lab, n: int, first_inputs: Pattern) -> list[Case]:
     """A single call, and then a case for each kind of input that the lab has."""
     kinds = dict.fromkeys(inputs for group in lab.groups for inputs in group.inputs)
     first, *others = (make_case(lab, n, inputs, f"n = {n}") for inputs in (first_inputs, *kinds))

@@ -2,23 +2,25 @@
 
 from dataclasses import replace
 
-from reducelab import bandwidth
-from reducelab.bandwidth import Gpu
+from reducelab.base.errors import GraderError, ReducelabError
 from reducelab.checking import cases
-from reducelab.checking.judging import most_pressing_first
-from reducelab.checking.options import CheckOptions, Progress
 from reducelab.checking.proving import why_gpu_fails
 from reducelab.checking.reproducibility import compare_bits, fail_groups
-from reducelab.checking.result import CheckResult, Part
 from reducelab.checking.scoring import NOT_MEASURED, bandwidth_part, scored
 from reducelab.checking.trial import Trial, UnjudgedError, groups_passed
 from reducelab.checking.wrong_results import wrong_result
-from reducelab.errors import GraderError, ReducelabError
-from reducelab.judge import Case
-from reducelab.lab import Lab
+from reducelab.judge.outcomes import Case
+from reducelab.model.finding import most_pressing_first
+from reducelab.model.lab import Lab
+from reducelab.model.options import CheckOptions, Progress
+from reducelab.model.result import CheckResult, Part
+from reducelab.model.source import Source
+from reducelab.timing.bandwidth import measure_bandwidth
+from reducelab.timing.lock import gpu_lock
+from reducelab.timing.reference import built_reference
 from reducelab.toolchain import targets
 from reducelab.toolchain.building import BuildError, built_lab
-from reducelab.toolchain.source import Source
+from reducelab.toolchain.gpu import Gpu, largest_n
 
 _TIMED_GROUP = "timed"
 
@@ -49,7 +51,7 @@ def _with_gpu(
     target = targets.as_simulated(gpu.architecture)
     try:
         with built_lab(lab, source, target, cached=options.cache) as program:
-            trial = Trial(lab, source.name, program, options.seed, "gpu")
+            trial = Trial(lab, program, options.seed, "gpu")
             seen = scored(lab, _run_cases(gpu, trial, seen, options, tell), options, untimed)
             return _timed(gpu, trial, seen, options, tell) if seen.passed and is_timed else seen
     except UnjudgedError as error:
@@ -80,11 +82,11 @@ def _worth_running(seen: CheckResult, options: CheckOptions) -> bool:
 def _run_cases(
     gpu: Gpu, trial: Trial, seen: CheckResult, options: CheckOptions, tell: Progress
 ) -> CheckResult:
-    with bandwidth.gpu_lock(gpu, tell):
+    with gpu_lock(gpu, tell):
         tell(f"running on the {gpu.name}")
         plan, notes = _cases_that_fit(gpu, trial.lab, options)
         report = trial.run(plan)
-        findings = trial.findings(report)
+        findings = list(report.findings)
         if not any(finding.kind == "wrong-result" for finding in seen.findings):
             findings += wrong_result(trial, report.cases, search=options.n is None)
     runs = [*seen.cases, *map(trial.case_run, report.cases)]
@@ -105,7 +107,7 @@ def _cases_that_fit(gpu: Gpu, lab: Lab, options: CheckOptions) -> tuple[list[Cas
     if options.n is not None:
         return cases.one_size_cases(lab, options.n, "mixed")[1:], []
     plan = cases.lab_cases(lab, options.seed, on_gpu=True)
-    largest = bandwidth.largest_n(gpu, lab)
+    largest = largest_n(gpu, lab)
     if all(case.n <= largest for case in plan):
         return plan, []
     note = f"The GPU has little free memory, so its longest cases were cut to n = {largest:,}."
@@ -117,8 +119,8 @@ def _timed(
 ) -> CheckResult:
     lab = trial.lab
     tell("compiling the reference")
-    with bandwidth.built_reference(gpu, lab) as reference:
-        measured = bandwidth.measure_bandwidth(gpu, lab, trial.program.path, reference.path, tell)
+    with built_reference(gpu, lab) as reference:
+        measured = measure_bandwidth(gpu, lab, trial.program, reference, tell)
     seen = replace(seen, bandwidth=measured.to_json(), notes=(*seen.notes, *measured.notes))
     if measured.finding:
         findings = most_pressing_first([*seen.findings, measured.finding])

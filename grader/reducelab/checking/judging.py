@@ -1,37 +1,27 @@
 """Gives a built submission its lab's cases on the simulator, and gathers the findings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from reducelab import limits, technique
+from reducelab.analysis.assessment import assess, dry_sizes
+from reducelab.analysis.evidence import wants_trace
+from reducelab.analysis.rules.host import exceeds_cap
+from reducelab.base import limits
 from reducelab.checking import cases, many_blocks
-from reducelab.checking.options import CheckOptions, Progress
 from reducelab.checking.races import is_race, show_races
 from reducelab.checking.reproducibility import compare_bits, fail_groups
-from reducelab.checking.result import CheckResult
 from reducelab.checking.trial import Trial, groups_passed
 from reducelab.checking.wrong_results import wrong_result
-from reducelab.findings import Finding
-from reducelab.judge import Case, CaseResult, LabReport
-from reducelab.judge.findings import merge_findings
-from reducelab.lab.libraries import refused_library
-from reducelab.reports import with_users_names
+from reducelab.judge.outcomes import Case, CaseResult, LabReport
+from reducelab.model.finding import Finding, merged, most_pressing_first
+from reducelab.model.libraries import refused_library
+from reducelab.model.options import CheckOptions, Progress
+from reducelab.model.result import CaseRun, CheckResult
 
 # Room for the input and the scratch, at 4 bytes an element, with some to spare.
 _LARGEST_CAP_CASE = limits.DEVICE_MEMORY.value // 10
 _LONG_N = 100_000
-_LAST_KINDS = ("wrong-result", "technique")
-
-
-def most_pressing_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """Errors before warnings, and a cause, such as a race, before the wrong result it gives."""
-
-    def rank(finding: Finding) -> tuple[bool, int]:
-        late = _LAST_KINDS.index(finding.kind) if finding.kind in _LAST_KINDS else -1
-        return not finding.is_error, late
-
-    return tuple(sorted(findings, key=rank))
 
 
 def judge_cases(
@@ -42,11 +32,11 @@ def judge_cases(
     if options.n is None:
         report, dry, notes = _run_lab(trial, options, tell)
         evidence = [*report.cases, *dry]
-        report = _with_many_blocks(trial, report, tell)
+        report = _with_many_blocks(trial, report, options, tell)
     else:
-        report, evidence, notes = _run_one_size(trial, options.n, trace=options.trace), [], ()
+        report, evidence, notes = _run_one_size(trial, options.n, options), [], ()
     runs = [trial.case_run(result) for result in report.cases]
-    findings = [_graded(finding, options) for finding in trial.findings(report)]
+    findings = [_graded(finding, options) for finding in report.findings]
     if not all(result.passed for result in report.cases) or findings:
         tell("looking into what went wrong")
     findings = show_races(trial, findings, report.cases)
@@ -54,15 +44,15 @@ def judge_cases(
     strays, stray_groups = compare_bits(lab, runs, report.cases)
     runs = fail_groups(runs, stray_groups)
     if whole:
-        assessed = technique.assess(lab, evidence)
+        assessed = assess(lab, evidence)
         if not any(finding.is_error for finding in assessed):
             assessed += _unseen_library(trial)
-        findings += [with_users_names(finding, trial.source_name) for finding in assessed]
+        findings += assessed
     return replace(
         seen,
         findings=most_pressing_first(findings + strays),
         groups=groups_passed(runs),
-        cases=tuple(runs),
+        cases=tuple(runs if options.trace else map(_without_detail, runs)),
         output=report.stdout + report.stderr,
         notes=(*seen.notes, *notes),
     )
@@ -74,15 +64,15 @@ def _run_lab(
     """The cases' report, the dry calls, and notes on what had to be left out."""
     lab = trial.lab
     plan = [
-        _traced(case) if technique.wants_trace(lab, case.n) else case
+        _traced(case) if wants_trace(lab, case.n) else case
         for case in cases.lab_cases(lab, options.seed)
     ]
     report = _run_in_two_processes(trial, plan + cases.on_other_devices(lab, plan))
     if any(result.status not in ("pass", "wrong", "fault") for result in report.cases):
         return report, (), ()
-    dry = trial.run(cases.dry_cases(lab, technique.dry_sizes(lab))).cases
+    dry = trial.run(cases.dry_cases(lab, dry_sizes(lab))).cases
     n = cases.size_past_the_cap(dry) if lab.capped_grid else None
-    if n is None or technique.exceeds_cap(dry[-1]):
+    if n is None or exceeds_cap(dry[-1]):
         return report, dry, ()
     if n > _LARGEST_CAP_CASE:
         return report, dry, [f"The grid stops growing near n = {n:,}, too late to simulate."]
@@ -91,10 +81,12 @@ def _run_lab(
     return _joined(report, past_the_cap), dry, ()
 
 
-def _with_many_blocks(trial: Trial, report: LabReport, tell: Progress) -> LabReport:
+def _with_many_blocks(
+    trial: Trial, report: LabReport, options: CheckOptions, tell: Progress
+) -> LabReport:
     """It is the longest case, so it waits until nothing else is wrong."""
     is_sound = all(result.passed for result in report.cases)
-    is_sound &= not any(finding.severity == "error" for finding in report.findings)
+    is_sound &= not any(_graded(finding, options).is_error for finding in report.findings)
     if not is_sound or trial.lab.shape == "rows":  # there the lab owns the grid
         return report
     case = many_blocks.case_for(trial.run(many_blocks.dry_ladder()).cases, report.cases)
@@ -116,11 +108,11 @@ def _run_in_two_processes(trial: Trial, plan: list[Case]) -> LabReport:
     )
 
 
-def _run_one_size(trial: Trial, n: int, *, trace: bool) -> LabReport:
+def _run_one_size(trial: Trial, n: int, options: CheckOptions) -> LabReport:
     """One call whose output is shown, then each kind of input that the lab uses."""
-    first, *others = cases.one_size_cases(trial.lab, n, "small" if trace else "mixed")
-    shown = trial.run([_traced(first) if trace else first])
-    if shown.findings or not shown.cases[0].passed:
+    first, *others = cases.one_size_cases(trial.lab, n, "small" if options.trace else "mixed")
+    shown = trial.run([_traced(first) if options.trace else first])
+    if any(_graded(each, options).is_error for each in shown.findings) or not shown.cases[0].passed:
         return shown
     on_a_large_gpu = replace(first, pattern="mixed", multiprocessors=many_blocks.LARGE_GPU)
     rest = trial.run([*others, *cases.on_other_devices(trial.lab, others), on_a_large_gpu])
@@ -141,16 +133,23 @@ def _traced(case: Case) -> Case:
     return replace(case, by_line=True, trace_block=0)
 
 
+def _without_detail(run: CaseRun) -> CaseRun:
+    """Traces are most of a result's size, and only the rules have needed them."""
+    return replace(
+        run, launches=tuple(replace(each, lines=(), trace=None) for each in run.launches)
+    )
+
+
 def _joined(first: LabReport, second: LabReport) -> LabReport:
     return replace(
         first,
         cases=first.cases + second.cases,
-        findings=merge_findings(first.findings + second.findings),
+        findings=merged(first.findings + second.findings),
         stdout=first.stdout + second.stdout,
         stderr=first.stderr + second.stderr,
     )
 
 
 def _graded(finding: Finding, options: CheckOptions) -> Finding:
-    excused = options.lockstep_warning and finding.details.get("pattern") == "one-warp-volatile"
+    excused = options.lockstep_warning and finding.pattern == "one-warp-volatile"
     return replace(finding, severity="warning") if excused else finding

@@ -7,7 +7,8 @@ and a grid that is sized from the device gets there only on a large GPU.
 from collections.abc import Sequence
 
 from reducelab.checking.cases import LADDER
-from reducelab.judge import Case, CaseResult, Launch
+from reducelab.judge.outcomes import Case, CaseResult
+from reducelab.model.launch import Launch
 
 GROUP = "large-gpu"
 LARGE_GPU = 132  # multiprocessors, as on an H100

@@ -3,22 +3,19 @@
 import functools
 from pathlib import Path
 
-from reducelab.bandwidth import gpu_lock
-from reducelab.checking.options import DEFAULT_SEED, no_progress
+from reducelab.base.errors import ReducelabError
 from reducelab.checking.trial import Trial
-from reducelab.errors import ReducelabError
-from reducelab.gpu import Gpu, find_gpu, why_gpu_is_unusable
-from reducelab.judge import Case
-from reducelab.judge.job import DeviceKind
-from reducelab.lab import Lab
+from reducelab.judge.outcomes import Case, DeviceKind
+from reducelab.model.lab import Lab
+from reducelab.model.options import DEFAULT_SEED, no_progress
+from reducelab.model.source import Source
+from reducelab.timing.lock import gpu_lock
 from reducelab.toolchain import targets
 from reducelab.toolchain.building import built_lab
-from reducelab.toolchain.source import Source
+from reducelab.toolchain.gpu import Gpu, find_gpu, why_gpu_is_unusable
 
 _FILE = Path(__file__).with_name("known_answer.cu")
-_INT_SUM = Lab(
-    _FILE.parent, "", "int", "sum", "plain", (), (), (), (), "none", False, False, (), (), {}
-)
+_INT_SUM = Lab(_FILE.parent, "A sum of ints")
 
 
 def why_simulation_fails() -> str:
@@ -49,7 +46,7 @@ def _failure(target: targets.Target, device: DeviceKind) -> str:
     source = Source.read(_FILE)
     try:
         with built_lab(_INT_SUM, source, target) as program:
-            report = Trial(_INT_SUM, source.name, program, DEFAULT_SEED, device).run([Case(1000)])
+            report = Trial(_INT_SUM, program, DEFAULT_SEED, device).run([Case(1000)])
     except ReducelabError as error:
         return str(error)
     if report.findings:

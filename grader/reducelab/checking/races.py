@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reducelab.checking.trial import Trial
-from reducelab.checking.wording import instead_of
-from reducelab.findings import Finding
-from reducelab.judge import Case, CaseResult
-from reducelab.judge.job import Pattern, Schedule
+from reducelab.judge.answers import instead_of
+from reducelab.judge.outcomes import Case, CaseResult, Schedule
+from reducelab.model.finding import Finding
+from reducelab.model.problem import Pattern
 
 _OTHER_SCHEDULES: dict[Schedule, str] = {
     "forward": "with the first block and warp going first",
@@ -40,7 +40,7 @@ def show_races(trial: Trial, findings: list[Finding], ran: Sequence[CaseResult])
 
 def _fit(race: Finding, schedule: Schedule) -> tuple[bool, int]:
     """Only split warps can break a race within a warp. A race of two lines is the easier to see."""
-    within_a_warp = str(race.details.get("pattern")).startswith("one-warp")
+    within_a_warp = str(race.pattern).startswith("one-warp")
     return within_a_warp == (schedule == "split-warps"), len({site.line for site in race.sites})
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reducelab.checking.cases import must_repeat
-from reducelab.checking.result import CaseRun
-from reducelab.findings import Finding
-from reducelab.judge import CaseResult
-from reducelab.lab import Lab
+from reducelab.judge.outcomes import CaseResult
+from reducelab.model.finding import Finding
+from reducelab.model.lab import Lab
+from reducelab.model.result import CaseRun
 
 _WHY = (
     "Floating-point addition rounds, so the order of the additions decides the last bits. "

@@ -3,14 +3,11 @@
 import math
 from dataclasses import replace
 
-from reducelab.checking.options import CheckOptions, Thresholds
-from reducelab.checking.result import CheckResult, Part, Status
-from reducelab.lab import GATE_GROUP, Lab
+from reducelab.model.lab import GATE_GROUP, Lab
+from reducelab.model.options import CheckOptions
+from reducelab.model.result import CheckResult, Part, Status
 
 NOT_MEASURED = Part("not-measured")
-# Matching CUB means this, since two timings of one program differ by as much.
-_MATCHES_CUB = 1.03
-_GATED = f"counts once the {GATE_GROUP} cases pass"
 _NOT_SAFETY = ("compile-error", "wrong-result", "technique")
 
 
@@ -19,13 +16,17 @@ def scored(
 ) -> CheckResult:
     """`seen` with its parts and totals filled in, from its groups and findings."""
     parts = _parts(seen, options)
+    # Safety and technique mean little until the simplest cases are right.
+    is_gated = not seen.groups.get(GATE_GROUP, True)
+    gated = [name for name in ("safety", "technique") if is_gated and parts[name].status == "pass"]
+    parts = _failed(parts, gated, f"counts once the {GATE_GROUP} cases pass")
     passed = all(part.status in ("pass", "not-measured") for part in parts.values())
     if seen.unjudged:
         parts, passed = dict.fromkeys(parts, NOT_MEASURED), False
     elif seen.only_n is not None:
         parts = {name: replace(part, score=0, max_score=0) for name, part in parts.items()}
     elif goal := _unmet_goal(lab, seen, parts):
-        parts = _only_new_work(lab, seen, parts, goal)
+        parts = _only_new_work(lab, seen, parts, GATE_GROUP if goal in gated else goal)
     if not passed and bandwidth.status != "not-measured":
         bandwidth = Part("fail", 0, bandwidth.max_score, "counts once the other parts pass")
     parts = {name: _rounded(part) for name, part in {**parts, "bandwidth": bandwidth}.items()}
@@ -40,10 +41,8 @@ def scored(
 
 def bandwidth_part(lab: Lab, ratio: float, options: CheckOptions, summary: str) -> Part:
     """Marks fall in a straight line with the logarithm of the time, as speed-ups multiply."""
-    thresholds = options.thresholds
-    if lab.bandwidth == "cub" and thresholds.full == Thresholds.full < thresholds.zero:
-        thresholds = replace(thresholds, full=_MATCHES_CUB)
-    share = math.log(thresholds.zero / ratio) / math.log(thresholds.zero / thresholds.full)
+    full, zero = options.thresholds.full_against(lab.bandwidth), options.thresholds.zero
+    share = math.log(zero / ratio) / math.log(zero / full)
     return _part(min(max(share, 0), 1), options.weights.bandwidth, summary)
 
 
@@ -64,9 +63,6 @@ def _parts(seen: CheckResult, options: CheckOptions) -> dict[str, Part]:
         parts = _failed(parts, list(parts), "the file does not build")
     elif "forbidden" in errors:
         parts = _failed(parts, list(parts), "the code does something forbidden")
-    elif not seen.groups.get(GATE_GROUP, True):
-        waiting = [name for name in ("safety", "technique") if parts[name].status == "pass"]
-        parts = _failed(parts, waiting, _GATED)
     return parts if seen.only_n is None else {**parts, "technique": NOT_MEASURED}
 
 
@@ -78,10 +74,8 @@ def _results(groups: dict[str, bool], weight: float) -> Part:
 
 
 def _unmet_goal(lab: Lab, seen: CheckResult, parts: dict[str, Part]) -> str | None:
-    """What must pass next. A part that only waits for the gate is not that."""
     met = {name: part.status == "pass" for name, part in parts.items()} | seen.groups
-    goal = next((goal for goal in lab.point if not met.get(goal)), None)
-    return GATE_GROUP if goal in parts and parts[goal].summary == _GATED else goal
+    return next((goal for goal in lab.point if not met.get(goal)), None)
 
 
 def _only_new_work(

@@ -6,17 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reducelab import __version__
-from reducelab.checking.options import CheckOptions, Progress
-from reducelab.checking.result import CheckResult, Provenance
 from reducelab.checking.scoring import scored
 from reducelab.checking.trial import Trial, UnjudgedError
-from reducelab.confinement import probe_guards
-from reducelab.findings import Finding
-from reducelab.lab import Lab
-from reducelab.reports import UNSUPPORTED
+from reducelab.model.finding import UNSUPPORTED, Finding
+from reducelab.model.lab import Lab
+from reducelab.model.options import CheckOptions, Progress
+from reducelab.model.result import CheckResult, Provenance
+from reducelab.model.source import Source
 from reducelab.toolchain.building import BuildError, MissingLibraryError, built_lab
 from reducelab.toolchain.discovery import find_toolchain
-from reducelab.toolchain.source import Source
+from reducelab.toolchain.guards import probe_guards
 
 _MOST_COMPILER_WARNINGS = 3
 
@@ -33,7 +32,7 @@ def simulate(lab: Lab, source: Source, options: CheckOptions, progress: Progress
             seen = replace(seen, provenance=provenance, notes=_warning_notes(program.warnings))
             from reducelab.checking.judging import judge_cases
 
-            trial = Trial(lab, source.name, program, options.seed)
+            trial = Trial(lab, program, options.seed)
             seen = judge_cases(trial, seen, options, progress)
     except BuildError as error:
         seen = replace(seen, findings=error.findings)

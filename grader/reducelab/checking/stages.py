@@ -1,19 +1,22 @@
 """The two stages of a check: the simulator, whose results are cached, and then the GPU.
 
-The modules that do the work are imported late, since a cached result needs none of them.
+What is wrong with the file is a finding, and is never raised. A missing file or tool is a
+UsageError. The modules that do the work are imported late, since a cached result needs none.
 """
 
 import json
 from dataclasses import replace
 from pathlib import Path
 
-from reducelab import cache, paths
-from reducelab.checking.options import CheckOptions, Device, Progress, no_progress
-from reducelab.checking.result import CheckResult
-from reducelab.errors import UsageError
-from reducelab.lab import Lab
-from reducelab.toolchain.discovery import find_toolchain
-from reducelab.toolchain.source import Source
+from reducelab.base import cache
+from reducelab.base.errors import UsageError
+from reducelab.checking.result_key import result_key
+from reducelab.model.lab import Lab
+from reducelab.model.options import CheckOptions, Device, Progress, no_progress
+from reducelab.model.result import CheckResult
+from reducelab.model.source import Source
+from reducelab.toolchain.gpu import find_gpu, require_gpu, why_gpu_is_unusable
+from reducelab.toolchain.guards import require_isolation
 
 _DEFAULTS = CheckOptions()
 
@@ -23,12 +26,8 @@ def check(
 ) -> CheckResult:
     source = Source.read(file)
     if options.device == "gpu":
-        from reducelab.bandwidth import require_gpu
-
         require_gpu(f"reducelab check {lab.number} --device sim")
     if options.require_confinement:
-        from reducelab.confinement import require_isolation
-
         require_isolation([lab.solution_folder])
     result = replace(_simulated(lab, source, options, progress), file=str(file))
     return _with_gpu(lab, source, result, options, progress)
@@ -50,7 +49,7 @@ def add_gpu(
 
 
 def _simulated(lab: Lab, source: Source, options: CheckOptions, progress: Progress) -> CheckResult:
-    key = _result_key(lab, source, options) if options.cache else None
+    key = result_key(lab, options, source.name, source.sha256) if options.cache else None
     if key and (stored := cache.load(key)):
         return CheckResult.from_json(json.loads(stored))
     from reducelab.checking.simulation import simulate
@@ -66,8 +65,6 @@ def _with_gpu(
 ) -> CheckResult:
     if options.device == "sim" or simulated.unjudged:
         return simulated
-    from reducelab.gpu import find_gpu, require_gpu, why_gpu_is_unusable
-
     gpu = require_gpu() if options.device == "gpu" else find_gpu()
     if gpu is None:
         fault = why_gpu_is_unusable()
@@ -75,17 +72,6 @@ def _with_gpu(
     from reducelab.checking.hardware import judge_on_gpu
 
     return judge_on_gpu(gpu, lab, source, simulated, options, progress)
-
-
-def _result_key(lab: Lab, source: Source, options: CheckOptions) -> str:
-    grader = [
-        *paths.PACKAGE.rglob("*.py"),
-        *paths.COMMON.iterdir(),
-        *paths.judge().parent.iterdir(),
-    ]
-    asked = replace(options, device="sim", require_confinement=False)
-    tools = find_toolchain().identity, cache.stamps(grader)
-    return cache.make_key("result", lab, source.name, source.sha256, asked, tools)
 
 
 def _would_repeat(result: CheckResult) -> bool:

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reducelab.checking.result import CaseRun
-from reducelab.checking.wording import show_number
-from reducelab.errors import GraderError
-from reducelab.findings import Finding
-from reducelab.judge import Case, CaseResult, JudgeError, LabReport, judge_lab
-from reducelab.judge.job import DeviceKind
-from reducelab.lab import Lab
-from reducelab.reports import launch_json, unjudged_finding, users_finding
-from reducelab.toolchain.building import Program, find_judge, problem_of
+from reducelab.base.errors import GraderError
+from reducelab.judge.answers import show_number
+from reducelab.judge.invoking import JudgeError
+from reducelab.judge.outcomes import Case, CaseResult, DeviceKind, LabReport
+from reducelab.judge.running import judge_lab
+from reducelab.model.finding import Finding
+from reducelab.model.lab import Lab
+from reducelab.model.result import CaseRun
+from reducelab.toolchain.building import Program
 
 
 class UnjudgedError(GraderError):
@@ -23,31 +23,24 @@ class UnjudgedError(GraderError):
 @dataclass(frozen=True)
 class Trial:
     lab: Lab
-    source_name: str
     program: Program
     seed: int
     device: DeviceKind = "sim"
 
     def run(self, cases: Sequence[Case]) -> LabReport:
-        problem, program = problem_of(self.lab), self.program.path
+        problem = self.lab.problem
         try:
-            report = judge_lab(
-                find_judge(), program, problem, cases, device=self.device, seed=self.seed
-            )
+            report = judge_lab(self.program, problem, cases, device=self.device, seed=self.seed)
         except JudgeError as error:
             raise GraderError(f"The judge failed: {error}") from error
         if report.unsupported:
-            raise UnjudgedError(unjudged_finding(report.unsupported, self.source_name))
+            raise UnjudgedError(report.unsupported)
         return report
-
-    def findings(self, report: LabReport) -> list[Finding]:
-        return [users_finding(each, self.source_name) for each in report.findings]
 
     def case_run(self, result: CaseResult) -> CaseRun:
         first = result.calls[0] if result.calls else None
         first_answer = first.answer if first else None
         answer = result.wrong_answer or first_answer
-        launches = first.launches if first else ()
         return CaseRun(
             group=result.case.group,
             n=result.case.n,
@@ -57,7 +50,7 @@ class Trial:
             expected=show_number(answer.expected, self.lab) if answer else "",
             actual=show_number(answer.actual, self.lab) if answer else "",
             bits=first_answer.bits if first_answer else None,
-            launches=tuple(launch_json(launch, self.source_name) for launch in launches),
+            launches=first.launches if first else (),
         )
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from reducelab.checking import many_blocks
 from reducelab.checking.cases import make_case
 from reducelab.checking.trial import Trial
-from reducelab.checking.wording import instead_of, show_number
-from reducelab.findings import Finding
-from reducelab.judge import Answer, CaseResult
+from reducelab.judge.answers import instead_of, show_number
+from reducelab.judge.outcomes import Answer, CaseResult
+from reducelab.model.finding import Finding
 
 _SIZES_A_ROUND = 7
 _SHORT_N = 64

@@ -1,6 +1,6 @@
 """Grading a whole class. docs/instructors/ is the manual.
 
-course.py       the course file: which labs, and how they are marked
+pipeline.py     `reducelab grade`, step by step
 submissions/    a download from Canvas or Moodle, or a folder per student, to (student, lab, file)
 grading/        each file to a stored result: on this machine's cores, its GPU, or Slurm
 marks.py        results, lateness and overrides to marks

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from reducelab import limits
-from reducelab.checking import CheckResult
-from reducelab.classroom.course import Course
+from reducelab.base import limits
+from reducelab.base.errors import UsageError
+from reducelab.base.text import read_bytes
 from reducelab.classroom.grading.jobs import Job
 from reducelab.classroom.grading.record import Record
 from reducelab.classroom.grading.store import Store
 from reducelab.classroom.marks import Mark, automatic_mark, final_mark
 from reducelab.classroom.overrides import Override
 from reducelab.classroom.submissions import Download, Student, Submission
-from reducelab.errors import UsageError
-from reducelab.lab import Lab
-from reducelab.text import read_bytes
+from reducelab.model.course import Course
+from reducelab.model.lab import Lab
+from reducelab.model.result import CheckResult
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from reducelab.classroom.course import Course
+from reducelab.base.errors import UsageError
 from reducelab.classroom.grading.record import Record
 from reducelab.classroom.overrides import Override
 from reducelab.classroom.sheets import format_number
 from reducelab.classroom.submissions import Submission
-from reducelab.errors import UsageError
-from reducelab.lab import Lab
+from reducelab.model.course import Course
+from reducelab.model.lab import Lab
 
 Status = Literal["pass", "fail", "missing", "needs-review", "overridden"]
 

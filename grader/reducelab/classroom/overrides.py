@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from reducelab import FORMAT
+from reducelab.base import formats
+from reducelab.base.errors import UsageError
 from reducelab.classroom.sheets import Row, parse_number, read_rows
 from reducelab.classroom.submissions import Student
 from reducelab.classroom.submissions.names import is_archive
-from reducelab.errors import UsageError
-from reducelab.lab import find_lab
+from reducelab.model.catalog import find_lab
 
 COLUMNS = ("student", "lab", "score", "penalty", "file", "reason")
 _PENALTIES = {"": None, "waive": False, "waived": False, "apply": True}
@@ -98,7 +98,7 @@ def _override(path: Path, header: Row, row: Row, lab_folders: Sequence[Path]) ->
 
 def _problem(cells: dict[str, str]) -> str:
     score = parse_number(cells["score"])
-    if cells["format"] not in ("", str(FORMAT)):
+    if cells["format"] not in ("", str(formats.OVERRIDES)):
         return f"format {cells['format']} needs a newer reducelab than this one"
     if cells["score"] and (score is None or score < 0):
         return f"the score {cells['score']!r} is not a number of 0 or more"

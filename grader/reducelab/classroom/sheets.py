@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from reducelab.errors import UsageError
-from reducelab.text import decode, printable, read_bytes
+from reducelab.base.errors import UsageError
+from reducelab.base.text import decode, printable, read_bytes
 
 _SIZE_LIMIT = 64 << 20
 _SEPARATORS = ",;\t|"

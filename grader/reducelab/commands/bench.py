@@ -7,16 +7,16 @@ from pathlib import Path
 
 import click
 
-from reducelab.bandwidth import require_gpu
-from reducelab.bandwidth.samples import size_name
-from reducelab.bench import tables
-from reducelab.bench.results import Bench
-from reducelab.bench.running import SIZES, run_bench
-from reducelab.bench.selection import select_entries
-from reducelab.errors import ExitCode, UsageError
-from reducelab.lab.loader import MAX_N
-from reducelab.terminal import options as shared
-from reducelab.terminal.style import progress_line, show, styled, wrapped
+from reducelab.base.errors import ExitCode, UsageError
+from reducelab.commands import _shared as shared
+from reducelab.model.problem import MAX_N
+from reducelab.student.bench_entries import select_entries
+from reducelab.timing.bench_rows import Bench
+from reducelab.timing.benching import SIZES, run_bench
+from reducelab.timing.samples import size_name
+from reducelab.toolchain.gpu import require_gpu
+from reducelab.views.bench_tables import Table, against_cub_table, harris_table
+from reducelab.views.terminal.style import aligned, progress_line, show, styled, wrapped
 
 _PICTURES = (".png", ".svg", ".pdf")
 _EXAMPLES = """\b
@@ -62,7 +62,7 @@ def command(
     if not as_json:
         show(_report(bench))
     if plot and bench.rows:
-        from reducelab.bench.plot import save_plot
+        from reducelab.views.pictures.bench_plot import save_plot
 
         save_plot(bench, plot)
     if as_json:
@@ -90,9 +90,9 @@ def _report(bench: Bench) -> list[str]:
     pins = f", {bench.pin_gbps:,} GB/s at the pins" if bench.pin_gbps else ""
     lines = [styled(bench.gpu + pins, "strong")]
     if bench.rows:
-        lines += _titled(f"At n = {size_name(bench.table_n)}", tables.harris_table(bench))
+        lines += _titled(f"At n = {size_name(bench.table_n)}", harris_table(bench))
     if len(bench.sizes) > 1:
-        lines += _titled("Speed over CUB's: above 1 is faster", tables.against_cub_table(bench))
+        lines += _titled("Speed over CUB's: above 1 is faster", against_cub_table(bench))
     for name, why in bench.failed.items():
         lines += ["", *wrapped(f"Lab {name} was left out: {why}", "", "bad")]
         lines.append(styled(f"  next: reducelab check {name}"))
@@ -101,8 +101,8 @@ def _report(bench: Bench) -> list[str]:
     return lines
 
 
-def _titled(title: str, table: tables.Table) -> list[str]:
+def _titled(title: str, table: Table) -> list[str]:
     if len(table) == 1:
         return []
-    heading, *rows = tables.aligned(table)
+    heading, *rows = aligned(table)
     return ["", styled(title, "strong"), styled(heading, "faint"), *map(styled, rows)]

@@ -6,18 +6,18 @@ from pathlib import Path
 
 import click
 
-from reducelab import paths
-from reducelab.bandwidth import find_gpu
-from reducelab.checking.choosing import choose
-from reducelab.errors import UsageError
-from reducelab.terminal import options as shared
-from reducelab.terminal.findings import Listing, finding_lines
-from reducelab.terminal.style import progress_line, show, show_blocks, styled
-from reducelab.text import read_bytes
+from reducelab.base import paths
+from reducelab.base.errors import UsageError
+from reducelab.base.text import read_bytes
+from reducelab.commands import _shared as shared
+from reducelab.model.source import Source
+from reducelab.student.choosing import choose
 from reducelab.toolchain.building import BuildError
+from reducelab.toolchain.gpu import find_gpu
 from reducelab.toolchain.plain import build_plain
-from reducelab.toolchain.source import Source
 from reducelab.toolchain.targets import SIMULATED
+from reducelab.views.terminal.finding_report import Listing, finding_lines
+from reducelab.views.terminal.style import progress_line, show, show_blocks, styled
 
 _PROGRAM_MAGIC = b"\x7fELF"
 _EXAMPLES = """\b

@@ -8,16 +8,17 @@ from pathlib import Path
 
 import click
 
-from reducelab.checking import CheckOptions, CheckResult, check
-from reducelab.checking.choosing import choose
-from reducelab.checking.options import Device
-from reducelab.errors import UsageError
-from reducelab.lab import Lab
-from reducelab.lab.loader import MAX_N
+from reducelab.base.errors import UsageError
+from reducelab.checking.stages import check
+from reducelab.commands import _shared as shared
+from reducelab.model.lab import Lab
+from reducelab.model.options import CheckOptions, Device
+from reducelab.model.problem import MAX_N
+from reducelab.model.result import CheckResult
+from reducelab.student.choosing import choose
 from reducelab.student.folder import Outcome, StudentFolder
-from reducelab.terminal import options as shared
-from reducelab.terminal.check_report import print_heading, print_result
-from reducelab.terminal.style import progress_line, show, styled
+from reducelab.views.terminal.check_report import print_heading, print_result
+from reducelab.views.terminal.style import progress_line, show, styled
 
 _TRACED_N = 13
 _EXAMPLES = """\b
@@ -105,7 +106,7 @@ def _is_own_file(lab: Lab, file: Path, folder: StudentFolder) -> bool:
 def _print_trace(lab: Lab, result: CheckResult) -> None:
     from rich.console import Console
 
-    from reducelab.trace.terminal import print_trace
+    from reducelab.views.terminal.trace_report import print_trace
 
     print_trace(Console(highlight=False), result.cases[0].launches, lab.type)
 

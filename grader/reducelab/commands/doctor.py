@@ -6,11 +6,11 @@ from dataclasses import asdict
 
 import click
 
-from reducelab import FORMAT
-from reducelab.errors import ExitCode
-from reducelab.health import Item, examine
-from reducelab.terminal import options as shared
-from reducelab.terminal.style import show, show_blocks, styled, wrapped
+from reducelab.base import formats
+from reducelab.base.errors import ExitCode
+from reducelab.checking.health import Item, examine
+from reducelab.commands import _shared as shared
+from reducelab.views.terminal.style import show, show_blocks, styled, wrapped
 
 _STYLES = {"ok": "good", "absent": "doubtful", "missing": "bad"}
 _INDENT = " " * 21
@@ -27,7 +27,7 @@ def command(as_json: bool) -> None:
             show(_lines(item))
     ready = all(item.status != "missing" for item in items)
     if as_json:
-        answer = {"format": FORMAT, "ready": ready, "items": list(map(asdict, items))}
+        answer = {"format": formats.JSON_OUTPUT, "ready": ready, "items": list(map(asdict, items))}
         click.echo(json.dumps(answer))
     else:
         no_gpu = any(item.name == "GPU" and item.status != "ok" for item in items)

@@ -7,7 +7,10 @@ from typing import Any
 
 import click
 
-from reducelab.text import printable
+from reducelab.base.text import printable
+from reducelab.classroom.pipeline import Request, grade_class
+from reducelab.classroom.reports.summary import showing_progress, summary_json, summary_lines
+from reducelab.model.course import load_course
 
 _EXAMPLES = """\b
 Examples:
@@ -54,10 +57,6 @@ def command(
     **request: Any,
 ) -> None:
     """Grade a class: a download from Canvas or Moodle, or a folder for each student."""
-    from reducelab.classroom.course import load_course
-    from reducelab.classroom.grade import Request, grade_class
-    from reducelab.classroom.reports import terminal
-
     course = load_course(course_file)
     course = replace(
         course,
@@ -65,9 +64,9 @@ def command(
         total_column=column or course.total_column,
         overrides=overrides or course.overrides,
     )
-    with terminal.showing_progress() as progress:
+    with showing_progress() as progress:
         summary = grade_class(Request(course=course, **request), progress)
     if as_json:
-        click.echo(json.dumps(terminal.summary_json(summary)))
+        click.echo(json.dumps(summary_json(summary)))
     else:
-        click.echo(printable("\n".join(terminal.summary_lines(summary, request["out"]))))
+        click.echo(printable("\n".join(summary_lines(summary, request["out"]))))

@@ -5,7 +5,11 @@ from pathlib import Path
 
 import click
 
-from reducelab.text import printable
+from reducelab.base.files import write_atomically
+from reducelab.base.text import printable
+from reducelab.classroom.gradescope.bundle import autograder_zip
+from reducelab.classroom.gradescope.results_file import points
+from reducelab.model.course import load_course
 
 _EXAMPLES = """\b
 Examples:
@@ -24,11 +28,6 @@ _PATH = click.Path(path_type=Path, dir_okay=False)
 @click.option("--allow-unconfined", is_flag=True, help="Grade even if its kernel lacks a guard.")
 def command(out: Path, labs: str | None, course_file: Path | None, allow_unconfined: bool) -> None:
     """Write an autograder zip for Gradescope."""
-    from reducelab.classroom.course import load_course
-    from reducelab.classroom.gradescope.bundle import autograder_zip
-    from reducelab.classroom.gradescope.results import points
-    from reducelab.files import write_atomically
-
     course = load_course(course_file)
     course = replace(course, selection=labs or course.selection)
     write_atomically(out, autograder_zip(course, allow_unconfined))

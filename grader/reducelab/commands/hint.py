@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import click
 
-from reducelab.lab import Lab
+from reducelab.model.lab import Lab
+from reducelab.student.choosing import lab_in
 from reducelab.student.folder import Progress, StudentFolder, find_folder
 from reducelab.student.hints import choose_hints, hints_to_show
-from reducelab.student.labs import lab_in
-from reducelab.terminal.style import show, styled, wrapped
+from reducelab.views.terminal.style import show, styled, wrapped
 
 _EXAMPLES = """\b
 Examples:

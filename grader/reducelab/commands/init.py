@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 
-from reducelab import paths
-from reducelab.checking.options import DEFAULT_SEED
-from reducelab.classroom.course import Course, load_course
-from reducelab.errors import UsageError
+from reducelab.base import paths
+from reducelab.base.errors import UsageError
+from reducelab.base.text import printable
+from reducelab.model.course import Course, load_course
+from reducelab.model.options import DEFAULT_SEED
+from reducelab.student.choosing import course_of
 from reducelab.student.folder import MANIFEST, StudentFolder, load_folder
 from reducelab.student.handout import hand_out, store_course
-from reducelab.student.labs import course_of
-from reducelab.text import printable
 
 _EXAMPLES = """\b
 Examples:

@@ -2,17 +2,16 @@
 
 import shlex
 from pathlib import Path
-from typing import cast
 
 import click
 
 from reducelab.authoring.scaffold import create_lab
-from reducelab.errors import UsageError
-from reducelab.judge.job import Element, Problem, Reduction
-from reducelab.lab import find_lab
-from reducelab.lab.loader import OPERATIONS, TYPES
-from reducelab.terminal import options as shared
-from reducelab.terminal.style import show, styled
+from reducelab.base.errors import UsageError
+from reducelab.commands import _shared as shared
+from reducelab.model.catalog import find_lab
+from reducelab.model.lab_file import OPERATIONS, TYPES
+from reducelab.model.problem import Element, Problem, Reduction
+from reducelab.views.terminal.style import show, styled
 
 _EXAMPLES = """\b
 Examples:
@@ -26,11 +25,13 @@ Examples:
 @click.option("--type", "element", type=click.Choice(TYPES), help="The default is int.")
 @click.option("--operation", type=click.Choice(OPERATIONS), help="The default is sum.")
 @click.option("--from", "origin", metavar="LAB", help="Copy this lab, with its answers.")
-def command(folder: Path, element: str | None, operation: str | None, origin: str | None) -> None:
+def command(
+    folder: Path, element: Element | None, operation: Reduction | None, origin: str | None
+) -> None:
     """Start a lab of your own in FOLDER, which is named like 17-dot-product."""
     if origin and (element or operation):
         raise UsageError("A copy keeps its lab's type and operation, so --from goes alone.")
-    problem = Problem(cast(Element, element or "int"), cast(Reduction, operation or "sum"))
+    problem = Problem(element or "int", operation or "sum")
     lab = create_lab(folder, find_lab(origin) if origin else problem)
     show(
         [

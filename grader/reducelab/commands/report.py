@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from reducelab.checking.choosing import choose
+from reducelab.base.errors import ExitCode, UsageError
+from reducelab.base.files import write_atomically
+from reducelab.commands import _shared as shared
 from reducelab.commands.check import check_and_record
-from reducelab.errors import ExitCode, UsageError
-from reducelab.files import write_atomically
-from reducelab.lab.loader import MAX_N
-from reducelab.terminal import options as shared
-from reducelab.terminal.style import progress_line, show, styled
+from reducelab.model.problem import MAX_N
+from reducelab.student.choosing import choose
+from reducelab.views.terminal.style import progress_line, show, styled
 
 _EXAMPLES = """\b
 Examples:
@@ -30,7 +30,7 @@ def command(
     lab_name: str | None, file: Path | None, out: Path, n: int | None, course: Path | None
 ) -> None:
     """Draw your kernel's tree and counters on one HTML page."""
-    from reducelab.report.page import report_page
+    from reducelab.student.report_page import report_page
 
     if out.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"--out names the page to write, so it must end in .html: {out}")

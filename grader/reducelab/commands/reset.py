@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from reducelab.files import write_atomically, write_if_absent
+from reducelab.base.files import write_atomically, write_if_absent
+from reducelab.base.text import printable, read_bytes
+from reducelab.student.choosing import lab_in, nearby
 from reducelab.student.folder import Progress, require_folder
-from reducelab.student.labs import lab_in, nearby
-from reducelab.text import printable, read_bytes
 
 
 @click.command(epilog="Example: reducelab reset 03")

@@ -7,15 +7,16 @@ from pathlib import Path
 
 import click
 
-from reducelab import paths
-from reducelab.checking.options import DEFAULT_SEED
-from reducelab.errors import UsageError
-from reducelab.judge import SCHEDULES
-from reducelab.judge.job import Schedule
-from reducelab.running import RunOptions, run_file
-from reducelab.terminal import options as shared
-from reducelab.terminal.findings import Listing
-from reducelab.terminal.run_report import print_run
+from reducelab.base import paths
+from reducelab.base.errors import UsageError
+from reducelab.checking.programs import run_file
+from reducelab.commands import _shared as shared
+from reducelab.judge.outcomes import SCHEDULES, Schedule
+from reducelab.judge.running import RunOptions
+from reducelab.model.options import DEFAULT_SEED
+from reducelab.views.terminal.finding_report import Listing
+from reducelab.views.terminal.run_report import print_run
+from reducelab.views.terminal.style import progress_line
 
 # nvcc hands a definition to a shell, which would act on these.
 _DEFINITION = re.compile(r"[A-Za-z_]\w*(=[^`$\\\n]*)?")
@@ -63,8 +64,8 @@ def command(
     for define in defines:
         if not _DEFINITION.fullmatch(define):
             raise UsageError(f"-D takes NAME or NAME=VALUE, with no $, ` or \\, not {define!r}.")
-    options = RunOptions(includes, defines, arguments, seed, schedule, lines, echo=not as_json)
-    result = run_file(file, options)
+    options = RunOptions(arguments, seed, schedule, by_line=lines, echo=not as_json)
+    result = run_file(file, options, includes, defines, progress_line())
     if as_json:
         click.echo(json.dumps(result.to_json()))
     else:

@@ -2,9 +2,9 @@
 
 import click
 
-from reducelab.provisioning import provide_nvcc
-from reducelab.terminal.style import show, wrapped
+from reducelab.checking.provisioning import provide_nvcc
 from reducelab.toolchain.discovery import find_toolchain
+from reducelab.views.terminal.style import show, wrapped
 
 _EXAMPLES = """\b
 Examples:

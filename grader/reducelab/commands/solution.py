@@ -7,12 +7,12 @@ import click
 from rich.console import Console
 from rich.syntax import Syntax
 
-from reducelab.errors import UsageError
-from reducelab.lab import Lab
+from reducelab.base.errors import UsageError
+from reducelab.base.text import printable, read_text
+from reducelab.model.lab import Lab
+from reducelab.student.choosing import course_of, lab_in, nearby
 from reducelab.student.folder import find_folder
 from reducelab.student.handout import hand_out_solution
-from reducelab.student.labs import course_of, lab_in, nearby
-from reducelab.text import printable, read_text
 
 
 @click.command(epilog="Example: reducelab solution 03")

@@ -2,9 +2,9 @@
 
 import click
 
+from reducelab.student.choosing import lab_in, nearby
 from reducelab.student.folder import Progress, require_folder
-from reducelab.student.labs import lab_in, nearby
-from reducelab.terminal.style import show, styled
+from reducelab.views.terminal.style import show, styled
 
 
 @click.command(epilog="Example: reducelab status")

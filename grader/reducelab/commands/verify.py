@@ -10,14 +10,18 @@ from pathlib import Path
 
 import click
 
-from reducelab import FORMAT, technique
+from reducelab.analysis.assessment import load_rules
 from reducelab.authoring.examples import Example, examples, surprises
-from reducelab.checking import CheckOptions, check
-from reducelab.classroom.course import Course, load_course
-from reducelab.errors import ExitCode, UsageError
-from reducelab.lab import Lab, load_lab, select_labs
-from reducelab.terminal import options as shared
-from reducelab.terminal.style import show, styled, wrapped
+from reducelab.base import formats
+from reducelab.base.errors import ExitCode, UsageError
+from reducelab.checking.stages import check
+from reducelab.commands import _shared as shared
+from reducelab.model.catalog import select_labs
+from reducelab.model.course import Course, load_course
+from reducelab.model.lab import Lab
+from reducelab.model.lab_file import load_lab
+from reducelab.model.options import CheckOptions
+from reducelab.views.terminal.style import show, styled, wrapped
 
 _EXAMPLES = """\b
 Examples:
@@ -49,7 +53,9 @@ def command(
             show([f"{mark}  {styled(example.name)}", *wrapped("\n".join(problems), " " * 8)])
     failed = sum(bool(file["problems"]) for file in files)
     if as_json:
-        click.echo(json.dumps({"format": FORMAT, "passed": not failed, "files": files}))
+        click.echo(
+            json.dumps({"format": formats.JSON_OUTPUT, "passed": not failed, "files": files})
+        )
     else:
         show(["", styled(f"{len(files) - failed} of {len(files)} files grade as intended.")])
     sys.exit(ExitCode.FELL_SHORT if failed else ExitCode.PASSED)
@@ -59,7 +65,12 @@ def _chosen(names: tuple[str, ...], course: Course) -> list[tuple[Lab, int]]:
     """Each lab with the course's seed for it. A lab that cannot be verified is refused at once."""
     labs = [lab for name in names for lab in _named(name, course)] if names else course.labs()
     for lab in labs:
-        technique.load_rules(lab)
+        load_rules(lab)
+        if lab.reproducible and not lab.has_rounding_inputs:
+            raise UsageError(
+                f"{lab.manifest}: `reproducible` compares the bits of rounded sums, "
+                'so it needs a group of cases with `inputs = ["rounding"]`.'
+            )
         for file in (lab.starter, lab.solution):
             if not file.is_file():
                 raise UsageError(f"Lab {lab.name} has no file {file}.")

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import click
 
-from reducelab.checking.options import Device
+from reducelab.base.errors import ReducelabError
 from reducelab.commands.check import check_and_show
 from reducelab.commands.hint import show_hints
-from reducelab.errors import ReducelabError
-from reducelab.lab import Lab
+from reducelab.model.lab import Lab
+from reducelab.model.options import Device
+from reducelab.student.choosing import course_of, lab_in, nearby
 from reducelab.student.folder import StudentFolder, require_folder
-from reducelab.student.labs import course_of, lab_in, nearby
 from reducelab.student.watching import END_OF_INPUT, SaveDetector, single_keys, wait_for_key
-from reducelab.terminal.style import show, styled
+from reducelab.views.terminal.style import show, styled
 
 _EXAMPLES = """\b
 Examples:

@@ -7,13 +7,20 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
-from reducelab import limits
-from reducelab.judge.job import Judge, JudgeError
-from reducelab.judge.parsing import Json
-from reducelab.stopping import child_process
-from reducelab.temporary import temporary_folder
+from reducelab.base import limits, paths
+from reducelab.base.errors import GraderError
+from reducelab.base.formats import Json
+from reducelab.base.stopping import child_process
+from reducelab.base.temporary import temporary_folder
+from reducelab.model.problem import Problem
+from reducelab.toolchain.discovery import find_toolchain
 
 MAX_OUTPUT_CHARACTERS = 1 << 16
+_OUT_OF_MEMORY = 4  # the judge's exit status
+
+
+class JudgeError(GraderError):
+    """The judge itself failed, so nothing is known about the submission."""
 
 
 class JudgeLimitError(JudgeError):
@@ -21,6 +28,11 @@ class JudgeLimitError(JudgeError):
 
     def __init__(self, limit: limits.Limit) -> None:
         super().__init__(limit.refusal("Judging it"))
+
+
+def problem_arguments(problem: Problem) -> list[str]:
+    element = problem.element.replace(" ", "-")
+    return [f"--type={element}", f"--operation={problem.operation}", f"--shape={problem.shape}"]
 
 
 def _run(
@@ -39,14 +51,13 @@ def _run(
         return
     if done.returncode == -signal.SIGXCPU:
         raise JudgeLimitError(limits.JUDGING_TIME)
-    said = (complaint or b"").decode(errors="replace").strip()
-    if said.endswith("the judge ran out of memory"):
+    if done.returncode == _OUT_OF_MEMORY:
         raise JudgeLimitError(limits.JUDGE_MEMORY)
+    said = (complaint or b"").decode(errors="replace").strip()
     raise JudgeError(said or f"the judge ended with status {done.returncode}")
 
 
 def invoke_judge(
-    judge: Judge,
     arguments: Sequence[str],
     *,
     stdin: bytes | None = b"",
@@ -56,9 +67,8 @@ def invoke_judge(
     """Returns the judge's report. `arguments` starts with the mode."""
     with temporary_folder("reducelab-judge-") as folder:
         report_path = Path(folder, "report.json")
-        command = [str(judge.program), arguments[0], f"--report={report_path}"]
-        if judge.toolkit_dir:
-            command.append(f"--toolkit={judge.toolkit_dir}")
+        command = [str(paths.judge()), arguments[0], f"--report={report_path}"]
+        command.append(f"--toolkit={find_toolchain().root}")
         # A GPU's driver writes device printf to the judge's own standard output.
         with Path(folder, "printed").open("w+b") as printed:
             _run([*command, *arguments[1:]], stdin, None if echo else printed, seconds)

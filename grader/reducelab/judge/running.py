@@ -2,26 +2,42 @@
 
 import signal
 import time
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
 
-from reducelab import limits
-from reducelab.judge.arguments import (
-    limit_arguments,
+from reducelab.base import limits
+from reducelab.base.formats import Json
+from reducelab.judge.conversion import read_case, read_findings, read_launch
+from reducelab.judge.invoking import (
+    MAX_OUTPUT_CHARACTERS,
+    JudgeLimitError,
+    invoke_judge,
     problem_arguments,
-    process_arguments,
-    simulator_arguments,
 )
-from reducelab.judge.findings import merge_findings, read_findings
-from reducelab.judge.invoking import MAX_OUTPUT_CHARACTERS, JudgeLimitError, invoke_judge
-from reducelab.judge.job import Case, DeviceKind, Judge, Problem, Schedule
-from reducelab.judge.parsing import Json, parse_case, parse_launch
-from reducelab.judge.report import CaseResult, Finding, LabReport, RunReport, Unsupported
+from reducelab.judge.outcomes import Case, CaseResult, DeviceKind, LabReport, Schedule
+from reducelab.model.finding import Finding, merged
+from reducelab.model.options import DEFAULT_SEED
+from reducelab.model.problem import Problem
+from reducelab.model.result import RunResult
+from reducelab.toolchain.building import Program
 
 MAX_HANGS = 3
 # The exit codes of a program that something else may have killed, such as the kernel when it is
 # short of memory. Such a death counts only if it happens again.
 _KILLED = (128 + signal.SIGKILL, 128 + signal.SIGTERM)
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    arguments: Sequence[str] = ()  # the program's own
+    seed: int = DEFAULT_SEED
+    schedule: Schedule = "seeded"
+    multiprocessors: int = 0
+    by_line: bool = False
+    trace_block: int | None = None
+    stdin: bytes | None = None  # None reads ours
+    echo: bool = False  # print the program's output as it comes
 
 
 def _worth_trying(cases: Sequence[Case], results: dict[int, CaseResult]) -> list[int]:
@@ -38,52 +54,45 @@ def _worth_trying(cases: Sequence[Case], results: dict[int, CaseResult]) -> list
 
 
 def judge_lab(
-    judge: Judge,
-    program: Path,
+    program: Program,
     problem: Problem,
     cases: Sequence[Case],
     *,
     device: DeviceKind = "sim",
-    seed: int = 1,
-    progress: Callable[[int, int], None] | None = None,
+    seed: int = DEFAULT_SEED,
 ) -> LabReport:
-    """Judges the cases in order. After a crash, the rest get a fresh process and device.
-
-    `progress` is told how many cases are done, and of how many, whenever a process ends.
-    """
+    """Judges the cases in order. After a crash, the rest get a fresh process and device."""
     common = ["lab", f"--device={device}", *problem_arguments(problem)]
-    common += [*limit_arguments(limits.CALL_TIME), f"--judge-memory={limits.JUDGE_MEMORY.value}"]
+    common += [*_limit_arguments(limits.CALL_TIME), f"--judge-memory={limits.JUDGE_MEMORY.value}"]
     common.append(f"--judge-time={limits.JUDGING_TIME.value}")
     deadline = time.monotonic() + limits.JUDGING_TIME.value * limits.PATIENCE
     results: dict[int, CaseResult] = {}
     findings: list[Finding] = []
     reports: list[Json] = []
-    unsupported: Unsupported | None = None
+    unsupported: Finding | None = None
     while waiting := _worth_trying(cases, results):
-        arguments = process_arguments([cases[index] for index in waiting], seed)
-        command = [*common, *arguments, "--", str(program)]
+        arguments = _process_arguments([cases[index] for index in waiting], seed)
+        command = [*common, *arguments, "--", str(program.path)]
         try:
-            report = invoke_judge(judge, command, seconds=deadline - time.monotonic())
+            report = invoke_judge(command, seconds=deadline - time.monotonic())
             if report["state"] == "crash" and report["exit_code"] in _KILLED:
-                report = invoke_judge(judge, command, seconds=deadline - time.monotonic())
+                report = invoke_judge(command, seconds=deadline - time.monotonic())
         except JudgeLimitError as error:
             results[waiting[0]] = CaseResult(cases[waiting[0]], "crash")
-            findings.append(Finding("crash", "error", str(error)))
+            findings.append(Finding("crash", str(error)))
             break
         for index, data in zip(waiting, report["cases"], strict=False):
-            results[index] = parse_case(cases[index], data)
-        found, unsupported = read_findings(report, program, judge.toolkit_dir)
+            results[index] = read_case(cases[index], data, program.source)
+        found, unsupported = read_findings(report, program)
         findings += found
         reports.append(report)
-        if progress:
-            progress(len(results), len(cases))
     stdout = "".join(each["stdout"] + each["driver_output"] for each in reports)
     stderr = "".join(each["stderr"] for each in reports)
     too_long = max(len(stdout), len(stderr)) > MAX_OUTPUT_CHARACTERS
     return LabReport(
         device=reports[0]["device"] if reports else device,
         cases=tuple(results.get(i, CaseResult(case, "skipped")) for i, case in enumerate(cases)),
-        findings=merge_findings(findings),
+        findings=merged(findings),
         unsupported=unsupported,
         stdout=stdout[:MAX_OUTPUT_CHARACTERS],
         stderr=stderr[:MAX_OUTPUT_CHARACTERS],
@@ -91,34 +100,62 @@ def judge_lab(
     )
 
 
-def run_program(
-    judge: Judge,
-    program: Path,
-    arguments: Sequence[str] = (),
-    *,
-    seed: int = 1,
-    schedule: Schedule = "seeded",
-    multiprocessors: int = 0,
-    by_line: bool = False,
-    trace_block: int | None = None,
-    stdin: bytes | None = None,
-    echo: bool = False,
-) -> RunReport:
-    """Simulates a whole program. With no `stdin` it reads ours. `echo` prints as it runs."""
-    options = simulator_arguments(seed, schedule, multiprocessors)
-    options += limit_arguments(limits.HOST_TIME)
-    options += ["--by-line"] if by_line else []
-    options += ["--echo"] if echo else []
-    options += [] if trace_block is None else [f"--trace={trace_block}"]
-    command = ["run", *options, "--", str(program), *arguments]
-    report = invoke_judge(judge, command, stdin=stdin, echo=echo)
-    findings, unsupported = read_findings(report, program, judge.toolkit_dir)
-    return RunReport(
+def run_program(program: Program, options: RunOptions) -> RunResult:
+    """Simulates a whole program."""
+    command = ["run", *_device_arguments(options.seed, options.schedule, options.multiprocessors)]
+    command += _limit_arguments(limits.HOST_TIME)
+    command += [f"--by-line={options.by_line:d}", f"--echo={options.echo:d}"]
+    command += [] if options.trace_block is None else [f"--trace={options.trace_block}"]
+    command += ["--", str(program.path), *options.arguments]
+    report = invoke_judge(command, stdin=options.stdin, echo=options.echo)
+    findings, unsupported = read_findings(report, program)
+    return RunResult(
         exit_code=report["exit_code"],
         stdout=report["stdout"],
         stderr=report["stderr"],
-        findings=merge_findings(findings),
-        launches=tuple(map(parse_launch, report["launches"])),
-        unsupported=unsupported,
+        findings=merged(findings),
+        launches=tuple(read_launch(each, program.source) for each in report["launches"]),
         truncated=report["truncated"] or report["launches_truncated"],
+        unjudged=unsupported,
     )
+
+
+def _device_arguments(seed: int, schedule: Schedule, multiprocessors: int) -> list[str]:
+    return [
+        f"--seed={seed % 2**64}",
+        f"--schedule={schedule}",
+        f"--multiprocessors={multiprocessors}",
+    ]
+
+
+def _limit_arguments(host_time: limits.Limit) -> list[str]:
+    return [
+        f"--host-time={host_time.value}",
+        f"--host-memory={limits.HOST_MEMORY.value}",
+        f"--output={limits.OUTPUT.value}",
+        f"--operations={limits.CALL_OPERATIONS.value}",
+        f"--device-memory={limits.DEVICE_MEMORY.value}",
+        f"--instructions={limits.INSTRUCTIONS.value}",
+    ]
+
+
+def _case_argument(case: Case) -> str:
+    options = [f"n={case.n}", f"pattern={case.pattern}", f"calls={case.calls}"]
+    options += [f"weights={case.weights}", f"same-input={case.same_input:d}"]
+    options += [f"by-line={case.by_line:d}"]
+    if case.trace_block is not None:
+        options.append(f"trace={case.trace_block}")
+    return "--case=" + ",".join(options)
+
+
+def _process_arguments(cases: Sequence[Case], seed: int) -> list[str]:
+    """The arguments for as many of the first cases as can share one process and device."""
+    first = cases[0]
+
+    def fits(case: Case) -> bool:
+        same_device = (case.schedule, case.multiprocessors)
+        return case.dry == first.dry and same_device == (first.schedule, first.multiprocessors)
+
+    arguments = _device_arguments(seed, first.schedule, first.multiprocessors)
+    arguments += ["--dry"] if first.dry else []
+    return arguments + [_case_argument(case) for case in takewhile(fits, cases)]

@@ -6,11 +6,15 @@ DIR/.reducelab/folder.json          which labs were handed out
 DIR/.reducelab/progress/NAME.json   one file a lab, so two commands rarely write the same one
 """
 
+import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from reducelab.errors import UsageError
-from reducelab.student.records import damaged, load_record, save_record
+from reducelab.base import formats
+from reducelab.base.errors import UsageError
+from reducelab.base.files import write_atomically
+from reducelab.base.formats import Json
+from reducelab.base.text import read_text
 
 STATE_DIRECTORY = ".reducelab"
 MANIFEST = Path(STATE_DIRECTORY, "folder.json")
@@ -75,16 +79,16 @@ class StudentFolder:
         if not path.exists():
             return Progress()
         remedy = f"Delete it and check lab {lab} again; your code is not affected."
-        fields = load_record(path, remedy)
+        fields = _load_record(path, remedy)
         try:
             last = fields["last"] and Outcome(**fields["last"])
             last = last and replace(last, causes=tuple(last.causes))
             return Progress(last, bool(fields["ever_passed"]), tuple(fields["hints_seen"]))
         except (KeyError, TypeError):
-            raise damaged(path, remedy) from None
+            raise _damaged(path, remedy) from None
 
     def save_progress(self, lab: str, progress: Progress) -> None:
-        save_record(self._progress_file(lab), asdict(progress))
+        _save_record(self._progress_file(lab), asdict(progress))
 
     def record(self, lab: str, outcome: Outcome) -> None:
         """Remember a check of `lab_file(lab)` on all its cases: not one of --file or --n."""
@@ -94,7 +98,7 @@ class StudentFolder:
 
     def save(self) -> None:
         fields = {"labs": self.labs, "solutions_allowed": self.solutions_allowed}
-        save_record(self.root / MANIFEST, fields)
+        _save_record(self.root / MANIFEST, fields)
 
     def _progress_file(self, lab: str) -> Path:
         return self.root / STATE_DIRECTORY / "progress" / f"{lab}.json"
@@ -102,10 +106,10 @@ class StudentFolder:
 
 def load_folder(root: Path) -> StudentFolder:
     remedy = "Delete it and run `reducelab init` on this folder again; your work is kept."
-    fields = load_record(root / MANIFEST, remedy)
+    fields = _load_record(root / MANIFEST, remedy)
     labs = fields.get("labs")
     if not (isinstance(labs, list) and labs and all(isinstance(lab, str) for lab in labs)):
-        raise damaged(root / MANIFEST, remedy)
+        raise _damaged(root / MANIFEST, remedy)
     return StudentFolder(root.resolve(), tuple(labs), bool(fields.get("solutions_allowed")))
 
 
@@ -124,3 +128,27 @@ def require_folder() -> StudentFolder:
             "reducelab init my-labs",
         )
     return folder
+
+
+def _save_record(path: Path, fields: Json) -> None:
+    text = json.dumps({"format": formats.STUDENT_FOLDER, **fields}, indent=2) + "\n"
+    write_atomically(path, text.encode())
+
+
+def _load_record(path: Path, remedy: str) -> Json:
+    """A record's fields. `remedy` tells the student how to mend a damaged one."""
+    try:
+        fields: Json = json.loads(read_text(path))
+        version = int(fields.pop("format"))
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise _damaged(path, remedy) from None
+    if version > formats.STUDENT_FOLDER:
+        raise UsageError(
+            f"{path} has format {version}, and this reducelab reads format "
+            f"{formats.STUDENT_FOLDER}. Upgrade reducelab."
+        )
+    return fields
+
+
+def _damaged(path: Path, remedy: str) -> UsageError:
+    return UsageError(f"{path} is damaged. {remedy}")

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from reducelab import paths
-from reducelab.classroom.course import Course
-from reducelab.files import write_atomically, write_if_absent
-from reducelab.lab import Lab
+from reducelab.base import paths
+from reducelab.base.files import write_atomically, write_if_absent
+from reducelab.base.text import read_bytes
+from reducelab.model.course import Course
+from reducelab.model.lab import Lab
 from reducelab.student.folder import COURSE_FILE, StudentFolder
-from reducelab.student.pages import copies_of
-from reducelab.text import read_bytes
+from reducelab.student.page_copies import copies_of
 
 _BOOK = ("primer.md", "glossary.md", "symptoms.md", "studying.md", "performance.md")
 _OWN_LABS = "labs"  # beside the stored course file
@@ -48,7 +48,7 @@ def store_course(folder: StudentFolder, course: Course) -> None:
         copy = folder.root / COURSE_FILE.parent / _OWN_LABS / lab.name
         for source in (lab.manifest, lab.starter):
             write_atomically(copy / source.name, read_bytes(source))
-    public = course.public_toml(_OWN_LABS if own else None)
+    public = course.to_toml(_OWN_LABS if own else None, seeds=False)
     write_atomically(folder.root / COURSE_FILE, public.encode())
 
 

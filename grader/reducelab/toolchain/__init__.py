@@ -1,1 +1,1 @@
-"""Finding nvcc, and turning a source file into a program that the judge can serve."""
+"""The machine's tools: finding nvcc and the GPU, and compiling under confinement."""

@@ -1,21 +1,17 @@
-"""Builds a source file into a program that the judge can serve.
-
-with built_lab(lab, Source.read(file), targets.native(90)) as program:
-    judge_lab(find_judge(), program.path, problem_of(lab), cases, device="gpu")
-"""
+"""Builds a source file into a program that the judge can serve."""
 
 import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
 
-from reducelab import judge, limits, paths
-from reducelab.errors import ExitCode, GraderError, ReducelabError
-from reducelab.findings import Finding
-from reducelab.judge.job import Element, Reduction, Shape
-from reducelab.lab import Lab
+from reducelab.base import limits, paths
+from reducelab.base.errors import ExitCode, GraderError, ReducelabError
+from reducelab.model.finding import Finding
+from reducelab.model.lab import Lab
+from reducelab.model.problem import Problem
+from reducelab.model.source import Source
 from reducelab.toolchain import objects, pitfalls, targets
 from reducelab.toolchain.compiler import (
     OBJECT,
@@ -26,7 +22,7 @@ from reducelab.toolchain.compiler import (
 )
 from reducelab.toolchain.diagnostics import read_diagnostics, read_errors
 from reducelab.toolchain.discovery import find_toolchain
-from reducelab.toolchain.source import Source
+from reducelab.toolchain.flags import compile_flags, link_arguments, missing_cuda_calls
 from reducelab.toolchain.workspace import header_link, workspace
 
 _PROGRAM = "program"
@@ -39,9 +35,10 @@ _FAULT_OF_THE_CODE = re.compile(
 @dataclass(frozen=True)
 class Program:
     path: Path
-    code_sha256: str
-    device_files: tuple[str, ...]
-    warnings: tuple[Finding, ...]
+    source: Source
+    code_sha256: str = ""
+    device_files: tuple[str, ...] = ()
+    warnings: tuple[Finding, ...] = ()
 
 
 class BuildError(ReducelabError):
@@ -58,22 +55,13 @@ class MissingLibraryError(GraderError):
     """The file calls a part of CUDA that the stand-in runtime lacks."""
 
 
-def problem_of(lab: Lab) -> judge.Problem:
-    operation = cast(Reduction, lab.operation)
-    return judge.Problem(cast(Element, lab.type), operation, cast(Shape, lab.shape))
-
-
-def find_judge() -> judge.Judge:
-    return judge.Judge(paths.judge(), find_toolchain().root)
-
-
 @contextlib.contextmanager
 def built_lab(
     lab: Lab, source: Source, target: targets.Target = targets.SIMULATOR, *, cached: bool = True
 ) -> Iterator[Program]:
-    problem = problem_of(lab)
+    problem = lab.problem
     # Two threads overlap the host's and the device's preprocessing, a tenth of the wait.
-    flags = ["--threads", "2", *judge.compile_flags(header_link(0), problem)]
+    flags = ["--threads", "2", *compile_flags(header_link(0), problem)]
     with workspace(source.name, source.text, [paths.COMMON]) as folder:
         compiled = _compile(source, target, flags, folder, problem, cached)
         if objects.defines_main(compiled.code):
@@ -89,7 +77,7 @@ def built_program(
     folders = [source.path.parent, *includes]
     flags = ["--extended-lambda", "--expt-relaxed-constexpr"]
     flags += [f"-I{header_link(index)}" for index in range(len(folders))]
-    flags += judge.compile_flags(header_link(len(folders)), None)
+    flags += compile_flags(header_link(len(folders)), None)
     flags += ["-D" + define.replace(",", "\\,") for define in defines]
     with workspace(source.name, source.text, [*folders, paths.COMMON]) as folder:
         compiled = _compile(source, targets.SIMULATOR, flags, folder, None, cached=True)
@@ -101,7 +89,7 @@ def _compile(
     target: targets.Target,
     flags: list[str],
     folder: Path,
-    problem: judge.Problem | None,
+    problem: Problem | None,
     cached: bool,
 ) -> Compiled:
     if source.is_too_large:
@@ -119,12 +107,10 @@ def _compile(
     raise BuildError(source, *(pitfalls.pasted_characters(source, errors) or errors))
 
 
-def _link(
-    source: Source, compiled: Compiled, folder: Path, problem: judge.Problem | None
-) -> Program:
+def _link(source: Source, compiled: Compiled, folder: Path, problem: Problem | None) -> Program:
     runtime = paths.built("libexec/libreducelab-runtime.a").parent
     is_lab = problem is not None
-    arguments = judge.link_arguments(runtime, Path(OBJECT), Path(_PROGRAM), lab=is_lab)
+    arguments = link_arguments(runtime, Path(OBJECT), Path(_PROGRAM), lab=is_lab)
     run = run_tool([find_toolchain().host_compiler, *arguments], folder, trusted=not is_lab)
     if run.exceeded:
         raise _past_limit(source, run.exceeded, f"Linking {source.name}")
@@ -133,14 +119,14 @@ def _link(
         raise _link_failure(source, run.output, problem)
     warnings = tuple(read_diagnostics(compiled.messages, source, "warning"))
     code_sha256, files = objects.fingerprint(compiled.code), objects.device_files(compiled.code)
-    return Program(folder / _PROGRAM, code_sha256, files, warnings)
+    return Program(folder / _PROGRAM, source, code_sha256, files, warnings)
 
 
-def _link_failure(source: Source, output: str, problem: judge.Problem | None) -> ReducelabError:
+def _link_failure(source: Source, output: str, problem: Problem | None) -> ReducelabError:
     undefined = list(dict.fromkeys(_UNDEFINED.findall(output)))
     if problem and any(name.startswith("reduce(") for name in undefined):
         return BuildError(source, pitfalls.wrong_signature(source, problem.signature))
-    if calls := judge.missing_cuda_calls(output):
+    if calls := missing_cuda_calls(output):
         return MissingLibraryError(f"reducelab does not provide {', '.join(calls)}")
     if not undefined and (fault := _FAULT_OF_THE_CODE.search(output)):
         message = f"{source.name} cannot be linked: {fault[0]}"

@@ -1,19 +1,18 @@
 """Runs nvcc on one file, unless the cache has its answer."""
 
-import hashlib
 import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from reducelab import cache, limits, paths
-from reducelab.confinement import ToolRun, run_confined
-from reducelab.errors import GraderError
-from reducelab.temporary import require_room
+from reducelab.base import cache, limits, paths
+from reducelab.base.errors import GraderError
+from reducelab.base.temporary import require_room
+from reducelab.model.source import Source
+from reducelab.toolchain.confined import ToolRun, run_confined
 from reducelab.toolchain.diagnostics import read_diagnostics
 from reducelab.toolchain.discovery import cannot_work, find_toolchain
-from reducelab.toolchain.source import Source
 from reducelab.toolchain.targets import Target
 from reducelab.toolchain.workspace import copy_name, workspace
 
@@ -69,13 +68,13 @@ def compile_object(
     """Leaves OBJECT in the workspace `folder`. Answers with the limit that nvcc passed, if any."""
     toolchain = find_toolchain()
     command = [*toolchain.command, *target, *flags, "-c", copy_name(source.name), "-o", OBJECT]
-    common = sorted((file.name, _digest(file)) for file in paths.COMMON.glob("*.*h"))
+    common = sorted((file.name, cache.digest(file)) for file in paths.COMMON.glob("*.*h"))
     key = cache.make_key("object", command, source.text, trusted, common, toolchain.identity)
     if cached and (compiled := _recall(key, folder)):
         (folder / OBJECT).write_bytes(compiled.code)
         return compiled
     # Only a trusted program has headers of its own, or may name files for us to open.
-    listing = ["-MMD", "-MF", _DEPENDENCIES] if trusted else []
+    listing = ["-MD", "-MF", _DEPENDENCIES] if trusted else []
     run = run_tool([*command, *listing], folder, trusted=trusted)
     if run.returncode and not run.exceeded and not _is_plainly_at_fault(source, run):
         run = run_tool([*command, *listing], folder, trusted=trusted)  # a mishap does not repeat
@@ -87,8 +86,8 @@ def compile_object(
             _require_working_compiler(source, target, trusted)
         return run.exceeded or Compiled(b"", run.output)
     compiled = Compiled((folder / OBJECT).read_bytes(), run.output)
-    if cached:
-        _remember(key, compiled, _own_headers(folder) if trusted else {})
+    if cached and "__has_include" not in source.text:
+        _remember(key, compiled, _headers_that_matter(folder) if trusted else {})
     return compiled
 
 
@@ -113,33 +112,38 @@ def _require_working_compiler(source: Source, target: Target, trusted: bool) -> 
             raise cannot_work(run.returncode, run.output)
 
 
-def _own_headers(folder: Path) -> dict[str, str | None]:
+def _headers_that_matter(folder: Path) -> dict[str, str | None]:
+    """The hash of each header of the user's that nvcc read, and None for each that it might have.
+
+    A new file hides a header if it has the same name, in a folder that is searched first. An
+    #include could have spelled any end of a header's path, so each end is looked for in each -I
+    folder, and beside each of the user's headers.
+    """
     rule = (folder / _DEPENDENCIES).read_text("utf-8", "surrogateescape").partition(":")[2]
-    names = [name.replace("\\ ", " ") for name in re.findall(r"(?:\\ |[^\s\\])+", rule)]
-    toolkit = find_toolchain().root
-    own = [name for name in names if not (folder / name).resolve().is_relative_to(toolkit)]
-    return {name: _digest(folder / name) for name in own}
+    read = {Path(name.replace("\\ ", " ")) for name in re.findall(r"(?:\\ |[^\s\\])+", rule)}
+    installed = (find_toolchain().root, Path("/usr/include"), Path("/usr/lib"))
+    own = {
+        each for each in read if not any(map((folder / each).resolve().is_relative_to, installed))
+    }
+    searched = {each.parent for each in own} | {Path(each.name) for each in folder.glob("headers*")}
+    ends = {"/".join(each.parts[start:]) for each in read for start in range(1, len(each.parts))}
+    places = {*map(str, own), *(f"{top}/{end}" for top in searched for end in ends)}
+    return {place: cache.digest(folder / place) for place in places}
 
 
 def _remember(key: str, compiled: Compiled, headers: dict[str, str | None]) -> None:
-    if None not in headers.values():
-        record = json.dumps({"headers": headers, "messages": compiled.messages})
-        cache.store(key, record.encode() + b"\n" + compiled.code)
+    record = json.dumps({"headers": headers, "messages": compiled.messages})
+    cache.store(key, record.encode() + b"\n" + compiled.code)
 
 
 def _recall(key: str, folder: Path) -> Compiled | None:
-    """An earlier object, if every header that went into it is as it was."""
+    """An earlier object, if the same headers would go into it."""
     stored = cache.load(key)
     if stored is None:
         return None
     first_line, _, code = stored.partition(b"\n")
     record = json.loads(first_line)
-    unchanged = all(_digest(folder / name) == digest for name, digest in record["headers"].items())
+    unchanged = all(
+        cache.digest(folder / name) == digest for name, digest in record["headers"].items()
+    )
     return Compiled(code, record["messages"]) if unchanged else None
-
-
-def _digest(file: Path) -> str | None:
-    try:
-        return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
-    except OSError:
-        return None

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from reducelab.findings import Finding, Severity, Site
-from reducelab.toolchain.source import Source
+from reducelab.model.finding import Finding, Severity, Site
+from reducelab.model.source import Source
 from reducelab.toolchain.workspace import users_name
 
 _MOST_ERRORS = 5

@@ -10,9 +10,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from reducelab import paths
-from reducelab.cache import stamps
-from reducelab.errors import UsageError
+from reducelab.base import paths
+from reducelab.base.errors import UsageError
 
 OLDEST_CUDA = 12
 # Where a fetched toolkit keeps the g++ that it came with.
@@ -64,7 +63,8 @@ class Toolchain:
     @functools.cached_property
     def identity(self) -> list[object]:
         """Changes when either compiler does."""
-        return [self.version, *stamps([self.nvcc, self.host_compiler])]
+        files = (self.nvcc, self.host_compiler)
+        return [self.version, *((str(file), file.stat().st_mtime_ns) for file in files)]
 
 
 def nvcc_version(nvcc: Path) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from reducelab.errors import UsageError
+from reducelab.base.errors import UsageError
 from reducelab.toolchain.discovery import OWN_HOST_COMPILER
 
 # The same as the package's `nvcc` extra.

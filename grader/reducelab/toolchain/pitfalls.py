@@ -6,8 +6,8 @@ from collections import defaultdict
 from dataclasses import replace
 from itertools import groupby
 
-from reducelab.findings import Finding, Site
-from reducelab.toolchain.source import Source
+from reducelab.model.finding import Finding, Site
+from reducelab.model.source import Source
 
 _MOST_SITES = 3
 # What slides and word processors put in place of what was typed: its name, and the remedy.

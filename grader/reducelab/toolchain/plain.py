@@ -4,13 +4,14 @@ import json
 import shutil
 from pathlib import Path
 
-from reducelab import judge, paths
-from reducelab.lab import Lab
-from reducelab.toolchain.building import BuildError, built_lab, problem_of
+from reducelab.base import paths
+from reducelab.model.lab import Lab
+from reducelab.model.source import Source
+from reducelab.toolchain.building import BuildError, built_lab
 from reducelab.toolchain.compiler import OBJECT, require_not_killed, run_tool
 from reducelab.toolchain.diagnostics import read_errors
 from reducelab.toolchain.discovery import find_toolchain
-from reducelab.toolchain.source import Source
+from reducelab.toolchain.flags import plain_build_flags
 from reducelab.toolchain.workspace import copy_name, header_link, workspace
 
 _NVIDIAS_RUNTIME = ("-no-pie", "-lcudart_static", "-lrt", "-pthread", "-ldl")
@@ -24,7 +25,7 @@ def build_plain(lab: Lab, source: Source, architecture: int, out: Path, *, debug
     text = f"#line 1 {json.dumps(str(source.path.resolve()), ensure_ascii=False)}\n{source.text}"
     linked = [paths.COMMON, paths.judge().parent, toolchain.root / "lib", toolchain.root / "lib64"]
     common, runtime, *libraries = map(header_link, range(len(linked)))
-    flags = judge.plain_build_flags(common, problem_of(lab))
+    flags = plain_build_flags(common, lab.problem)
     if debug:
         flags = ["-G", "-g", *(flag for flag in flags if flag != "-lineinfo")]
     compiling = [*toolchain.command, *flags, f"-arch=sm_{architecture}", "-c", "-o", OBJECT]

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from reducelab.temporary import temporary_folder
+from reducelab.base.temporary import temporary_folder
 
 _PREFIX = "reducelab-build-"
 _COPY = "source.cu"

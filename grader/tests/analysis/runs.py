@@ -3,19 +3,10 @@
 from collections import Counter
 from dataclasses import replace
 
-from reducelab import technique
-from reducelab.judge import (
-    Answer,
-    Call,
-    Case,
-    CaseResult,
-    Counters,
-    Launch,
-    Operation,
-    Trace,
-    TraceEvent,
-)
-from reducelab.lab import find_lab
+from reducelab.analysis.assessment import assess
+from reducelab.judge.outcomes import Answer, Call, Case, CaseResult, Operation
+from reducelab.model.catalog import find_lab
+from reducelab.model.launch import Counters, Launch, Trace, TraceEvent
 
 N = 16384
 TREE_LINE = 20
@@ -127,5 +118,5 @@ def lab_with(*rules, **changed):
 
 def complaint(rule, *cases, **changed):
     """The message of the first error when a lab has only this rule, or None."""
-    errors = [each for each in technique.assess(lab_with(rule, **changed), cases) if each.is_error]
+    errors = [each for each in assess(lab_with(rule, **changed), cases) if each.is_error]
     return errors[0].message if errors else None

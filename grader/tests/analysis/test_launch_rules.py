@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 from analysis.runs import Block, N, case, complaint, lab_with, launch
 
-from reducelab import technique
-from reducelab.errors import UsageError
-from reducelab.judge import Counters, LineCounters, Operation
-from reducelab.lab import CaseGroup
+from reducelab.analysis.assessment import assess, load_rules
+from reducelab.base.errors import UsageError
+from reducelab.judge.outcomes import Operation
+from reducelab.model.lab import CaseGroup
+from reducelab.model.launch import Counters, LineCounters
 
 ONE_EACH = {"rule": "elements-per-thread", "count": 1}
 
@@ -102,7 +103,7 @@ def test_libraries(header, libraries, allowed):
 def test_a_finding_gives_what_was_seen_the_line_and_the_goal():
     lines = [LineCounters("lab.cu", n, Counters(worst_bank_conflict=n - 11)) for n in (12, 19)]
     run = case(replace(launch(worst_bank_conflict=8), lines=tuple(lines)))
-    (finding,) = technique.assess(lab_with("no-bank-conflicts", "scattered-threads"), [run])
+    (finding,) = assess(lab_with("no-bank-conflicts", "scattered-threads"), [run])
     assert finding.message == "8 threads on one bank; this step has no conflicts"
     assert [site.line for site in finding.sites] == [19]
     assert finding.details == {"rule": "no-bank-conflicts"}
@@ -120,9 +121,9 @@ def test_a_finding_gives_what_was_seen_the_line_and_the_goal():
 )
 def test_a_mistake_in_a_rule_is_named(table, said):
     with pytest.raises(UsageError, match=said):
-        technique.load_rules(lab_with(table))
+        load_rules(lab_with(table))
 
 
 def test_rules_need_a_case_large_enough_to_judge():
     with pytest.raises(UsageError, match="8192 or more"):
-        technique.load_rules(lab_with("unrolled", groups=(CaseGroup("power-of-two", (64,)),)))
+        load_rules(lab_with("unrolled", groups=(CaseGroup("power-of-two", (64,)),)))

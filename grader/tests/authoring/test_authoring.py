@@ -77,3 +77,18 @@ def test_wrong_use_is_refused_and_changes_nothing(arguments, said, reducelab, tm
     done = reducelab(*arguments)
     assert (done.returncode, said in done.stderr) == (2, True), done.stderr
     assert sorted(each.name for each in tmp_path.rglob("*")) == ["20-mine", "notes"]
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("reproducible = true", "needs a group of cases"),
+        ('cases = [{ name = "own", sizes = [8], inputs = ["rounding"] }]', "floats or doubles"),
+    ],
+)
+def test_a_lab_that_cannot_do_what_it_says_is_refused(reducelab, tmp_path, line, said):
+    assert reducelab("new-lab", "17-copy", "--from", "03").returncode == 0
+    manifest = tmp_path / "17-copy/lab.toml"
+    manifest.write_text(f"{line}\n{manifest.read_text()}")
+    done = reducelab("verify", "17-copy")
+    assert (done.returncode, said in done.stderr) == (2, True)

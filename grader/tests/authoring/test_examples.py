@@ -4,13 +4,14 @@ import re
 
 import pytest
 
+from reducelab.analysis.rules import GUARDS, RULES, rule_name
 from reducelab.authoring.examples import examples, surprises
-from reducelab.checking import CheckOptions, check
-from reducelab.lab import all_labs, select_labs
-from reducelab.technique.rules import GUARDS, RULES, rule_name
+from reducelab.checking.stages import check
+from reducelab.model.catalog import all_labs, select_labs
+from reducelab.model.options import CheckOptions
+from reducelab.model.source import Source
 from reducelab.toolchain import targets
 from reducelab.toolchain.building import built_lab
-from reducelab.toolchain.source import Source
 
 LABS = all_labs()
 STEPS = select_labs("01-07")

@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from reducelab.text import decode, printable
+from reducelab.base.text import decode, printable
 
 TEXT = "// größe, naïve\nint x;\n"
 
@@ -38,3 +38,13 @@ def test_any_bytes_decode():
 
 def test_printable_text_cannot_steer_a_terminal():
     assert printable("a\x1b[2Jb\r\u202e\tü\n") == "a\\x1b[2Jb\\r\\u202e\tü\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "windows-1252", "utf-16"])
+@pytest.mark.parametrize("text", ["José", "O’Neil", "Zoë Müller", "id;name\n1;Ñ\n", "lab03_“x”.cu"])
+def test_a_few_names_are_enough(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+def test_a_shift_jis_comment_leaves_the_code_whole():
+    assert decode("// 合計を求める\nint x;\n".encode("shift_jis")).endswith("\nint x;\n")

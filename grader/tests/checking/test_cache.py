@@ -1,10 +1,18 @@
+import csv
+import functools
+import json
+import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
 
-from reducelab import cache
-from reducelab.checking import CheckOptions, check
-from reducelab.lab import CaseGroup, find_lab
+from reducelab.base import cache
+from reducelab.checking.stages import check
+from reducelab.model.catalog import find_lab
+from reducelab.model.lab import CaseGroup
+from reducelab.model.options import CheckOptions
 
 LAB = replace(find_lab("03"), groups=(CaseGroup("power-of-two", (16384,)),))
 SIMULATED = CheckOptions(device="sim")
@@ -22,15 +30,34 @@ def is_judged_afresh(lab=LAB, file=LAB.solution, options=SIMULATED):
     return bool(steps)
 
 
-def test_a_result_is_reused_until_something_that_it_depends_on_changes(own_cache, monkeypatch):
+def test_a_result_is_reused_until_something_that_it_depends_on_changes(own_cache):
     assert is_judged_afresh()
     assert not is_judged_afresh()
     assert is_judged_afresh(options=replace(SIMULATED, seed=2))
     assert is_judged_afresh(lab=replace(LAB, technique=()))
     assert is_judged_afresh(file=LAB.starter)
-    stamps = cache.stamps
-    monkeypatch.setattr(cache, "stamps", lambda files: [*stamps(files), "a new grader"])
-    assert is_judged_afresh()
+
+
+def test_check_and_grade_both_judge_afresh_under_new_rules(root, tmp_path):
+    copy = tmp_path / "checkout"
+    shutil.copytree(root / "grader/reducelab", copy / "grader/reducelab")
+    for name in ("labs", "solutions", "common", "build"):
+        (copy / name).symlink_to(root / name)
+    (tmp_path / "class/one").mkdir(parents=True)
+    file = shutil.copy(LAB.solution, tmp_path / "class/one")
+
+    def scores():
+        run = functools.partial(subprocess.run, cwd=copy / "grader", capture_output=True)
+        command = [sys.executable, "-m", "reducelab"]
+        run([*command, "grade", tmp_path / "class", "--out", tmp_path / "out", "--device=sim"])
+        checked = run([*command, "check", "--file", file, "--device=sim", "--json"]).stdout
+        (row,) = csv.DictReader((tmp_path / "out/grades.csv").read_text().splitlines())
+        return json.loads(checked)["passed"], row["status"]
+
+    assert scores() == (True, "pass")
+    rules = copy / "grader/reducelab/analysis/rules/steps.py"
+    rules.write_text(rules.read_text().replace("if worst > 1:", "if worst > 0:"))
+    assert scores() == (False, "fail")
 
 
 def test_a_damaged_entry_is_a_miss(own_cache):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pexpect
 import pytest
 
-from reducelab.lab import find_lab
+from reducelab.model.catalog import find_lab
 
 NO_SECOND_PASS = ("while (n > BLOCK)", "while (false)")
 
@@ -67,6 +67,33 @@ def test_a_course_can_excuse_the_lockstep_tail(check, tmp_path):
     excused = check(code, "--course", "course.toml", "--json", lab="05")
     assert excused.returncode == 0
     assert finding_of(excused, "shared-race")["severity"] == "warning"
+
+
+def test_an_excused_tail_excuses_nothing_else(check, tmp_path):
+    code = next((find_lab("05").solution_folder / "wrong").glob("*volatile*.cu")).read_text()
+    two_passes = """void reduce(const int *in, size_t n, int *out, int *scratch) {
+        unsigned blocks = n ? (n + TILE - 1) / TILE : 1;
+        sum_blocks<<<blocks, BLOCK>>>(in, n, scratch);
+        sum_blocks<<<1, BLOCK>>>(scratch, blocks, out);
+    }"""
+    (tmp_path / "course.toml").write_text("lockstep = true\n")
+    code = code.partition("void reduce(")[0] + two_passes
+    done = check(code, "--course", "course.toml", "--json", lab="05")
+    assert (done.returncode, finding_of(done, "wrong-result")["n"] > 512 * 512) == (1, True)
+
+
+def test_an_allocation_is_called_by_its_parameters_name(check):
+    code = """__global__ void add(const int *in, size_t n, int *partial_sums) {
+        *partial_sums = blockIdx.x;
+    }
+    void reduce(const int *in, size_t n, int *out, int *) {
+        int *own;
+        cudaMalloc(&own, sizeof *own);
+        add<<<2, 1>>>(in, n, own);
+    }"""
+    done = check(code, "--json", "--trace")
+    assert "partial_sums[0]" in finding_of(done, "global-race")["message"]
+    assert "argument_" not in done.stdout
 
 
 def test_a_grid_that_is_capped_must_loop(check):

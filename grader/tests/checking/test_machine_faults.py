@@ -11,10 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from reducelab.checking import CheckOptions, check
-from reducelab.confinement import readable
-from reducelab.lab import find_lab
-from reducelab.temporary import NoRoomError
+from reducelab.base.temporary import NoRoomError
+from reducelab.checking.stages import check
+from reducelab.model.catalog import find_lab
+from reducelab.model.options import CheckOptions
+from reducelab.toolchain import readable
 from reducelab.toolchain.discovery import find_toolchain
 
 ENDLESS = """__global__ void spin(volatile int *flag) { for (;;) *flag += 1; }

@@ -60,3 +60,15 @@ def test_a_program_that_fails_falls_short(run):
 def test_a_program_that_does_not_build(run):
     done = run("int broken", "--json")
     assert (done.returncode, done.json["exit_code"], done.kinds) == (1, None, {"compile-error"})
+
+
+@pytest.mark.parametrize("folder", [".", "first"])
+def test_a_new_header_that_hides_another_is_compiled(reducelab, tmp_path, folder):
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "sum.cu").write_text(PROGRAM)
+    (tmp_path / "second/add.h").write_text(SAFE)
+    command = ("run", "sum.cu", "-I", "first", "-I", "second", "-D", "START=0")
+    assert reducelab(*command).returncode == 0
+    (tmp_path / folder / "add.h").write_text(RACY)
+    assert reducelab(*command).returncode == 1

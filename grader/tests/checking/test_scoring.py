@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from reducelab.checking import CheckOptions, CheckResult, Provenance, Thresholds, Weights
 from reducelab.checking.scoring import NOT_MEASURED, bandwidth_part, scored
-from reducelab.findings import Finding
-from reducelab.lab import find_lab
+from reducelab.model.catalog import find_lab
+from reducelab.model.finding import Finding
+from reducelab.model.options import CheckOptions, Thresholds, Weights
+from reducelab.model.result import CheckResult, Provenance
 
 STEP = find_lab("03")
 BUG = replace(STEP, point=("edges", "large"), starter_fails=("edges", "large"))
@@ -69,7 +70,7 @@ def test_against_cub_full_marks_need_a_match_unless_the_course_says_otherwise():
     lab = replace(STEP, bandwidth="cub")
     assert bandwidth_part(lab, 1.02, DEFAULTS, "").status == "pass"
     assert bandwidth_part(lab, 1.15, DEFAULTS, "").status == "partial"
-    assert bandwidth_part(lab, 1.15, CheckOptions(thresholds=Thresholds(1.5)), "").status == "pass"
+    assert bandwidth_part(lab, 1.15, CheckOptions(thresholds=Thresholds(1.2)), "").status == "pass"
 
 
 def test_bandwidth_counts_only_after_a_pass():

@@ -1,6 +1,6 @@
 import pytest
 
-from reducelab.lab import find_lab
+from reducelab.model.catalog import find_lab
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ import io
 import zipfile
 
 from reducelab.classroom.submissions import collect
-from reducelab.lab import select_labs
+from reducelab.model.catalog import select_labs
 
 
 def zipped(files):

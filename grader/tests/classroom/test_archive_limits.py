@@ -12,11 +12,11 @@ from classroom.downloads import chosen, read_download, reasons, write_tree, writ
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reducelab import limits
+from reducelab.base import limits
+from reducelab.base.errors import UsageError
 from reducelab.classroom.grading.store import Store
 from reducelab.classroom.submissions import collect
-from reducelab.errors import UsageError
-from reducelab.lab import select_labs
+from reducelab.model.catalog import select_labs
 
 HONEST = {"honest_9_9_lab03.cu": "honest"}
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=150)

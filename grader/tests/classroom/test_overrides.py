@@ -1,10 +1,10 @@
 import pytest
 
+from reducelab.base.errors import UsageError
 from reducelab.classroom.marks import Mark, final_mark
 from reducelab.classroom.overrides import by_student, read_overrides
 from reducelab.classroom.submissions import Student
-from reducelab.errors import UsageError
-from reducelab.lab import find_lab
+from reducelab.model.catalog import find_lab
 
 STUDENTS = [Student("Jo Doe", "011"), Student("Jo Doe", "12"), Student("=ada")]
 ALIASES = dict(zip(STUDENTS, [("Doe, Jo", "jd1"), ("Doe, Jo", "jd2"), ()], strict=True))

@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reducelab.classroom.course import Course, LabRules
+from reducelab.base.errors import UsageError
 from reducelab.classroom.marks import Mark
 from reducelab.classroom.rosters import read_roster
 from reducelab.classroom.sheets import csv_bytes
 from reducelab.classroom.submissions import Student
-from reducelab.errors import UsageError
-from reducelab.lab import select_labs
+from reducelab.model.catalog import select_labs
+from reducelab.model.course import Course, LabRules
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 LABS = select_labs("03,04")

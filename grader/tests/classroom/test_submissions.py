@@ -6,8 +6,8 @@ import unicodedata
 import pytest
 from classroom.downloads import chosen, read_download, reasons, write_tree, write_zip, zipped
 
-from reducelab.errors import UsageError
-from reducelab.lab import find_lab
+from reducelab.base.errors import UsageError
+from reducelab.model.catalog import find_lab
 
 STARTER = find_lab("03").starter.read_text()
 UUID = "0f8fad5b-d9cb-469f-a165-70867728950e"

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from reducelab.lab import find_lab
+from reducelab.model.catalog import find_lab
 from reducelab.toolchain.discovery import find_nvcc
 
 

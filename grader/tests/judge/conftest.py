@@ -5,15 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from reducelab.toolchain.building import built_program, find_judge
-from reducelab.toolchain.source import Source
+from reducelab.model.source import Source
+from reducelab.toolchain.building import built_program
 
 PROGRAMS = Path(__file__).parent / "programs"
-
-
-@pytest.fixture(scope="session")
-def judge():
-    return find_judge()
 
 
 @pytest.fixture(scope="session")
@@ -30,7 +25,7 @@ def whole_program():
         def build(name):
             if name not in built:
                 built[name] = stack.enter_context(built_program(Source.read(PROGRAMS / name)))
-            return built[name].path
+            return built[name]
 
         yield build
 

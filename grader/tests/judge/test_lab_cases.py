@@ -5,19 +5,16 @@ from dataclasses import replace
 
 import pytest
 
-from reducelab import limits, paths
-from reducelab.judge import (
-    Case,
-    JudgeError,
-    Problem,
-    compile_flags,
-    judge_lab,
-    link_arguments,
-    plain_build_flags,
-    run_program,
-)
+from reducelab.base import limits, paths
+from reducelab.judge.invoking import JudgeError
+from reducelab.judge.outcomes import Case
+from reducelab.judge.running import RunOptions, judge_lab, run_program
+from reducelab.model.problem import Problem
+from reducelab.model.source import Source
 from reducelab.toolchain import targets
+from reducelab.toolchain.building import Program
 from reducelab.toolchain.discovery import find_toolchain
+from reducelab.toolchain.flags import compile_flags, link_arguments, plain_build_flags
 
 MOODY = "moody_lab.cu"
 TOUCHES, EXITS, SPINS, ENDLESS, OVERRUNS, READS_BACK, WRITES_INPUT = range(1, 8)
@@ -31,13 +28,13 @@ def build(source, problem, folder, *flags):
     subprocess.run([*tools.command, *flags, "-c", source, "-o", compiled], check=True)
     arguments = link_arguments(paths.judge().parent, compiled, program, lab=True)
     subprocess.run([tools.host_compiler, *arguments], check=True)
-    return program
+    return Program(program, Source.read(source))
 
 
 @pytest.fixture(scope="module")
-def check(judge, programs, tmp_path_factory):
+def check(programs, tmp_path_factory):
     program = build(programs / MOODY, Problem(), tmp_path_factory.mktemp("moody"))
-    return lambda *cases, **options: judge_lab(judge, program, Problem(), cases, **options)
+    return lambda *cases, **options: judge_lab(program, Problem(), cases, **options)
 
 
 def statuses(report):
@@ -106,7 +103,7 @@ def test_later_cases_outlive_a_failure(check, marked_line, n, status, kind, word
     report = check(Case(100), Case(n), Case(200))
     (finding,) = report.findings
     assert statuses(report) == ["pass", status, "pass"]
-    assert (finding.kind, finding.case) == (kind, f"n={n}")
+    assert (finding.kind, finding.details["case"]) == (kind, f"n={n}")
     assert words in finding.message
     assert not mark or finding.sites[0].line == marked_line(MOODY, mark)
 
@@ -156,14 +153,14 @@ def test_an_impossible_case_is_refused(check):
         check(Case(8, "rounding"))
 
 
-def test_a_dot_product_launched_as_cuda_12_does(judge, programs, tmp_path):
+def test_a_dot_product_launched_as_cuda_12_does(programs, tmp_path):
     problem = Problem("double", "dot")
     program = build(programs / "dot_lab.cu", problem, tmp_path, "-Xcompiler=-D__NV_LEGACY_LAUNCH")
-    report = judge_lab(judge, program, problem, [Case(0), Case(33, "negative"), Case(70000)])
+    report = judge_lab(program, problem, [Case(0), Case(33, "negative"), Case(70000)])
     assert (statuses(report), report.findings) == (["pass"] * 3, ())
 
 
-def test_the_plain_main_checks_every_call(judge, programs, tmp_path):
+def test_the_plain_main_checks_every_call(programs, tmp_path):
     """It is meant for NVIDIA's runtime. Linked with the stand-in, it runs with no GPU."""
     tools, runtime = find_toolchain(), paths.judge().parent
     compiled, program = tmp_path / "lab.o", tmp_path / "lab"
@@ -173,8 +170,9 @@ def test_the_plain_main_checks_every_call(judge, programs, tmp_path):
     arguments = link_arguments(runtime, compiled, program, lab=False)
     subprocess.run([tools.host_compiler, "-Wl,-u,main", library, *arguments], check=True)
 
+    built = Program(program, Source.read(programs / MOODY))
     right, wrong, misused = (
-        run_program(judge, program, [str(n), "3"], stdin=b"") for n in (100, ADDS_TWICE, "ten")
+        run_program(built, RunOptions([str(n), "3"], stdin=b"")) for n in (100, ADDS_TWICE, "ten")
     )
     assert (right.exit_code, right.stdout.splitlines()[-1]) == (0, "0 of 3 calls were wrong")
     assert (wrong.exit_code, wrong.stdout.splitlines()[-1]) == (1, "3 of 3 calls were wrong")
@@ -195,8 +193,8 @@ def test_the_plain_main_checks_every_call(judge, programs, tmp_path):
         "run --report=r --device=gpu -- p",
     ],
 )
-def test_the_judge_refuses_wrong_use(judge, tmp_path, arguments):
-    command = [judge.program, *arguments.split()]
+def test_the_judge_refuses_wrong_use(tmp_path, arguments):
+    command = [paths.judge(), *arguments.split()]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert not (tmp_path / "r").exists()

@@ -4,8 +4,9 @@ import subprocess
 
 import pytest
 
-from reducelab.judge import missing_cuda_calls, run_program
+from reducelab.judge.running import RunOptions, run_program
 from reducelab.toolchain.discovery import find_toolchain
+from reducelab.toolchain.flags import missing_cuda_calls
 
 SCENARIOS = [
     "copies",
@@ -23,9 +24,9 @@ ABOUT_THE_SIMULATED_DEVICE = ["properties", "function-attributes"]
 
 
 @pytest.fixture
-def run(judge, whole_program):
+def run(whole_program):
     def run_scenario(name, *arguments, stdin=b""):
-        return run_program(judge, whole_program(name), arguments, stdin=stdin)
+        return run_program(whole_program(name), RunOptions(arguments, stdin=stdin))
 
     return run_scenario
 
@@ -33,7 +34,7 @@ def run(judge, whole_program):
 @pytest.mark.parametrize("scenario", SCENARIOS + ABOUT_THE_SIMULATED_DEVICE)
 def test_calls_behave_as_on_hardware(run, scenario):
     report = run("runtime_calls.cu", scenario)
-    assert (report.stdout, report.findings, report.unsupported) == ("done\n", (), None)
+    assert (report.stdout, report.findings, report.unjudged) == ("done\n", (), None)
 
 
 @pytest.mark.gpu
@@ -89,8 +90,8 @@ def test_touching_device_memory_is_explained(run, marked_line):
 
 def test_an_unsupported_call_is_named_with_its_line(run, marked_line):
     report = run("process.cu", "graph")
-    assert "cudaGraphCreate" in report.unsupported.message
-    assert report.unsupported.line == marked_line("process.cu", "graph")
+    assert "cudaGraphCreate" in report.unjudged.message
+    assert report.unjudged.sites[0].line == marked_line("process.cu", "graph")
     assert report.findings == ()
 
 

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from reducelab.checking import Thresholds, Weights
-from reducelab.classroom.course import load_course
-from reducelab.errors import UsageError
+from reducelab.base.errors import UsageError
+from reducelab.model.course import load_course
+from reducelab.model.options import Thresholds, Weights
 
 COURSE = """
 format = 1
@@ -46,7 +46,7 @@ def test_a_copy_scores_alike_and_the_public_one_has_no_seed(load):
     copy = load(course.to_toml(None, seeds=True))
     assert list(map(copy.rules, copy.labs())) == list(map(course.rules, course.labs()))
     assert copy.title == 'Parallel "C"'
-    assert "4242" not in course.public_toml()
+    assert "4242" not in course.to_toml(None, seeds=False)
 
 
 @pytest.mark.parametrize(
@@ -74,3 +74,12 @@ def test_a_copy_scores_alike_and_the_public_one_has_no_seed(load):
 def test_a_mistake_is_named_by_its_key(load, text, key):
     with pytest.raises(UsageError, match=re.escape(f"`{key}`")):
         load(text)
+
+
+@pytest.mark.parametrize(("text", "full"), [("", 1.03), ("[lab.15]\nbandwidth.full = 1.2", 1.2)])
+def test_a_threshold_is_unset_only_if_it_is_left_out(tmp_path, text, full):
+    (tmp_path / "course.toml").write_text(text)
+    course = load_course(tmp_path / "course.toml")
+    (tmp_path / "copy.toml").write_text(course.to_toml(None, seeds=False))
+    for each in (course, load_course(tmp_path / "copy.toml", handed_out=True)):
+        assert each.options(find_lab("15")).thresholds.full_against("cub") == full

@@ -1,10 +1,15 @@
-import textwrap
+import contextlib
+import itertools
+import subprocess
 
 import pytest
 
-import reducelab.lab
-from reducelab.errors import UsageError
-from reducelab.lab import find_lab, load_lab, select_labs
+from reducelab.base import paths
+from reducelab.base.errors import UsageError
+from reducelab.judge.invoking import problem_arguments
+from reducelab.model.catalog import find_lab, select_labs
+from reducelab.model.lab_file import OPERATIONS, SHAPES, TYPES, load_lab
+from reducelab.model.problem import Problem
 
 MINIMAL = 'format = 1\ntitle = "Mine"\ntype = "int"\n'
 
@@ -37,11 +42,24 @@ def test_a_course_adds_and_replaces_labs(write_lab, tmp_path):
     assert find_lab("3", [tmp_path]).name == "03-private"
 
 
-def test_the_documented_example_loads(write_lab):
-    example = "\n".join(line for line in reducelab.lab.__doc__.splitlines() if line[:1] == " ")
-    lab = load_lab(write_lab(textwrap.dedent(example)))
-    assert lab.groups[-1].sizes == (25000, 200000)
-    assert lab.starter_fails == ("odd-blocks",)
+@pytest.mark.parametrize(
+    ("element", "operation", "shape"), list(itertools.product(TYPES, OPERATIONS, SHAPES))
+)
+@pytest.mark.parametrize("inputs", ["mixed", "rounding"])
+def test_a_lab_loads_only_if_the_judge_can_make_its_inputs(
+    write_lab, element, operation, shape, inputs
+):
+    text = f'''title = "Mine"
+        type = "{element}"
+        operation = "{operation}"
+        shape = "{shape}"
+        cases = [{{ name = "own", sizes = [8], inputs = ["{inputs}"] }}]'''
+    folder = write_lab(text)
+    command = [paths.judge(), "lab", *problem_arguments(Problem(element, operation, shape))]
+    command += [f"--report={folder}/no/report", f"--case=n=8,pattern={inputs}", "--", "program"]
+    is_refused = subprocess.run(command, capture_output=True, check=False).returncode == 2
+    with pytest.raises(UsageError) if is_refused else contextlib.nullcontext():
+        load_lab(folder)
 
 
 def test_a_file_from_notepad_loads(write_lab):

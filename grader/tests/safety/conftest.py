@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from reducelab import paths
-from reducelab.confinement import probe_guards
+from reducelab.base import paths
+from reducelab.toolchain.guards import probe_guards
 
 PROGRAMS = Path(__file__).parent / "programs"
 CHEATS = Path(__file__).parent / "cheats"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from reducelab import paths
+from reducelab.base import paths
 
 CHEATS = Path(__file__).parent / "cheats"
 SOLUTION = paths.SOLUTIONS / "03-sequential" / "lab03.cu"

@@ -4,10 +4,11 @@ import sys
 
 import pytest
 
-from reducelab import limits, paths
-from reducelab.confinement import ToolLimits, readable, run_confined
-from reducelab.errors import GraderError
-from reducelab.limits import MIB, Limit
+from reducelab.base import limits, paths
+from reducelab.base.errors import GraderError
+from reducelab.base.limits import MIB, Limit
+from reducelab.toolchain import readable
+from reducelab.toolchain.confined import ToolLimits, run_confined
 
 WAYS_TO_READ = {
     "include": '#include "{path}"',

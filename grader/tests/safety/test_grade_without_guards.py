@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from classroom.downloads import grades, write_tree
 
-from reducelab.lab import find_lab
+from reducelab.model.catalog import find_lab
 
 pytestmark = pytest.mark.needs("seccomp")
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from reducelab import limits
-from reducelab.checking import CheckOptions, check
-from reducelab.lab import find_lab
+from reducelab.base import limits
+from reducelab.checking.stages import check
+from reducelab.model.catalog import find_lab
+from reducelab.model.options import CheckOptions
 
 
 def lab(body, before=""):

@@ -6,15 +6,16 @@ import sys
 
 import pytest
 
-from reducelab import paths
+from reducelab.base import paths
 
 pytestmark = pytest.mark.needs("seccomp")
 
 PRELUDE = """
 import sys, tempfile
 from pathlib import Path
-from reducelab import paths
-from reducelab.confinement import *
+from reducelab.base import paths
+from reducelab.toolchain.confined import run_confined
+from reducelab.toolchain.guards import *
 private = paths.SOLUTIONS = Path(sys.argv[1])
 """
 COMPILE_TWO_FILES = """

@@ -8,8 +8,8 @@ from student.links import broken_links
 
 from figures.drawings import DRAWINGS
 from figures.tables import with_fresh_tables
-from reducelab import paths
-from reducelab.lab import all_labs, find_lab
+from reducelab.base import paths
+from reducelab.model.catalog import all_labs, find_lab
 
 PAGES = [
     *paths.ROOT.glob("*.md"),

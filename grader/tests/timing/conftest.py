@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from reducelab.bandwidth import Gpu, measure_bandwidth, require_gpu
-from reducelab.lab import find_lab
+from reducelab.model.catalog import find_lab
+from reducelab.model.source import Source
+from reducelab.timing.bandwidth import measure_bandwidth
 from reducelab.toolchain import targets
 from reducelab.toolchain.building import built_lab
-from reducelab.toolchain.source import Source
+from reducelab.toolchain.gpu import Gpu, require_gpu
 
 SUM = Path(__file__).parent / "programs" / "sum.cu"
 MOCK_GPU = Gpu("Mock GPU 0", "00" * 16, (8, 0), 4, 128, "13.0")
@@ -32,8 +33,7 @@ class Track:
         with contextlib.ExitStack() as cleanup:
             sources = (Source(SUM, sum_with(**each).encode()) for each in (macros, reference or {}))
             built = [cleanup.enter_context(built_lab(lab, each, self.target)) for each in sources]
-            programs = [program.path for program in built]
-            return measure_bandwidth(self.gpu, lab, *programs, progress, sizes or [self.n])
+            return measure_bandwidth(self.gpu, lab, *built, progress, sizes or [self.n])
 
 
 @pytest.fixture

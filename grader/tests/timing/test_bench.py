@@ -5,11 +5,11 @@ import json
 
 import pytest
 
-from reducelab import paths
-from reducelab.bench import tables
-from reducelab.bench.plot import save_plot
-from reducelab.bench.results import Bench, Row
-from reducelab.errors import UsageError
+from reducelab.base import paths
+from reducelab.base.errors import UsageError
+from reducelab.timing.bench_rows import Bench, Row
+from reducelab.views.bench_tables import against_cub_table, harris_table
+from reducelab.views.pictures.bench_plot import save_plot
 
 PNG = b"\x89PNG"
 
@@ -76,7 +76,7 @@ def test_with_no_gpu_it_says_so(reducelab):
 def test_harris_table():
     times = {"01": 400, "02": 200, "03": 100, "13": 50, "cub": 80}
     run = Bench("GPU", 100, "", "", [row(name, 10**6, time) for name, time in times.items()])
-    assert tables.harris_table(run)[1:] == [
+    assert harris_table(run)[1:] == [
         ["Title", "80.0", "50", "", "", "50.0%", "", "1.0%"],
         ["01 Title", "400.0", "10", "", "", "10.0%", "20.0%", "1.0%"],
         ["02 Title", "200.0", "20", "2.00×", "2.00×", "20.0%", "40.0%", "1.0%"],
@@ -88,7 +88,7 @@ def test_harris_table():
 def test_each_lab_is_set_against_cub_of_its_own_type():
     rows = [row("cub", 2, 1), row("cub", 2, 8, "float"), row("cub", 4, 8, "float")]
     rows += [row("16", 2, 2, "float"), row("16", 4, 8, "float"), row("10", 2, 1, "double")]
-    assert tables.against_cub_table(Bench("GPU", 100, "", "", rows)) == [
+    assert against_cub_table(Bench("GPU", 100, "", "", rows)) == [
         ["Lab", "2^1", "2^2", "Mean"],
         ["16 Title", "4.00×", "1.00×", "2.00×"],
     ]

@@ -8,8 +8,8 @@ import threading
 
 import pytest
 
-from reducelab.bandwidth import Gpu, gpu_lock
-from reducelab.bandwidth.lock import lock_path
+from reducelab.timing.lock import gpu_lock, lock_path
+from reducelab.toolchain.gpu import Gpu
 
 GPU = Gpu("A GPU", "aa", (8, 0), 4, 100, "13.0")
 HOLD = """

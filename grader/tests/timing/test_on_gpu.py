@@ -7,12 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from reducelab import judge
-from reducelab.bandwidth import gpu_lock, require_gpu
-from reducelab.bandwidth.reference import built_file
-from reducelab.lab import all_labs, find_lab
-from reducelab.toolchain.building import built_lab, find_judge, problem_of
-from reducelab.toolchain.source import Source
+from reducelab.judge.outcomes import Case
+from reducelab.judge.running import judge_lab
+from reducelab.model.catalog import all_labs, find_lab
+from reducelab.model.source import Source
+from reducelab.timing.lock import gpu_lock
+from reducelab.timing.reference import built_file
+from reducelab.toolchain.building import built_lab
+from reducelab.toolchain.gpu import require_gpu
 
 pytestmark = pytest.mark.gpu
 
@@ -85,13 +87,11 @@ def test_trouble_that_only_the_gpu_meets(reducelab, spoiled_sum, tmp_path, troub
 
 def test_lab_16_has_the_same_bits_on_the_simulator_and_the_gpu():
     gpu, lab = require_gpu(), find_lab("16")
-    cases = [judge.Case(n, "rounding") for n in (3, 8191, 100_003, 1_000_003)]
+    cases = [Case(n, "rounding") for n in (3, 8191, 100_003, 1_000_003)]
 
     def bits(building, device):
         with building as program:
-            report = judge.judge_lab(
-                find_judge(), program.path, problem_of(lab), cases, device=device
-            )
+            report = judge_lab(program, lab.problem, cases, device=device)
         return [result.calls[0].answer.bits for result in report.cases]
 
     simulated = bits(built_lab(lab, Source.read(lab.solution)), "sim")

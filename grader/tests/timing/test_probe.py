@@ -1,13 +1,13 @@
 import subprocess
 import sys
 
-from reducelab import paths
+from reducelab.base import paths
 
 # As `reducelab grade` does: it looks for a GPU once, and then forks for each student.
 ASK_FROM_A_FORK = """
 import os
-from reducelab.gpu import find_gpu, largest_n
-from reducelab.lab import find_lab
+from reducelab.toolchain.gpu import find_gpu, largest_n
+from reducelab.model.catalog import find_lab
 gpu = find_gpu()
 if os.fork() == 0:
     print(gpu.name, largest_n(gpu, find_lab("03")), largest_n(gpu, find_lab("08")), flush=True)

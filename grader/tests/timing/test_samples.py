@@ -1,6 +1,6 @@
 import pytest
 
-from reducelab.bandwidth.samples import STEADY_N, Heat, Samples, size_name
+from reducelab.timing.samples import STEADY_N, Heat, Samples, size_name
 
 STEADY = Samples((100, 101, 100, 99, 100))
 JITTERY = Samples((100, 150, 80, 120, 100))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from reducelab.errors import GraderError
+from reducelab.base.errors import GraderError
 
 MEBIBYTE = 1 << 20
 # The spare, the flush buffer, and then the input and scratch.

@@ -2,9 +2,9 @@
 
 import pytest
 
-from reducelab.lab import find_lab
+from reducelab.model.catalog import find_lab
+from reducelab.model.source import Source
 from reducelab.toolchain.building import built_lab
-from reducelab.toolchain.source import Source
 
 SIGNATURE = "void reduce(const int *in, size_t n, int *out, int *scratch)"
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from reducelab import paths, provisioning
-from reducelab.errors import UsageError
-from reducelab.gpu import Gpu
+from reducelab.base import paths
+from reducelab.base.errors import UsageError
+from reducelab.checking import provisioning
 from reducelab.toolchain import kits
 from reducelab.toolchain.discovery import find_toolchain
+from reducelab.toolchain.gpu import Gpu
 
 H100 = Gpu("H100", "", (9, 0), 132, 3352, "13.0")
 CODES = {12: "sm_70 sm_80 sm_90", 13: "sm_75 sm_80 sm_90 sm_120"}

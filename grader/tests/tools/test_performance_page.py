@@ -1,10 +1,10 @@
 """The published figures are the saved measurements."""
 
-from reducelab import paths
+from reducelab.base import paths
 
 
 def test_pages_are_up_to_date(monkeypatch):
-    monkeypatch.syspath_prepend(paths.ROOT / "grader" / "benchmarks")
+    monkeypatch.syspath_prepend(paths.ROOT / "grader/tools/benchmarks")
     from gpu.page import filled, pages
 
     assert paths.DOCS / "performance.md" in pages()

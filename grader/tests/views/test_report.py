@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from reducelab.lab import find_lab
-from reducelab.pages import render_page
-from reducelab.report.ladder import Rung
+from reducelab.model.catalog import find_lab
+from reducelab.student.ladder import Rung
+from reducelab.views.pages import render_page
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 WIDTHS = (1200, 360)

@@ -5,11 +5,11 @@ import re
 import pytest
 
 from figures.runs import run, trace_of
-from reducelab.judge import Trace, TraceEvent
-from reducelab.lab import find_lab
-from reducelab.pictures.tree import MOST_LEVELS, draw_tree
-from reducelab.trace.memory import snapshots
-from reducelab.trace.tree import build_tree
+from reducelab.analysis.shared_memory import snapshots
+from reducelab.analysis.tree import build_tree
+from reducelab.model.catalog import find_lab
+from reducelab.model.launch import Trace, TraceEvent
+from reducelab.views.pictures.tree_drawing import MOST_LEVELS, draw_tree
 
 
 def solution_tree(number, n):

@@ -8,9 +8,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from reducelab import paths
-from reducelab.errors import ExitCode
-from reducelab.lab import Lab, select_labs
+from reducelab.base import paths
+from reducelab.base.errors import ExitCode
+from reducelab.model.catalog import select_labs
+from reducelab.model.lab import Lab
 from reducelab.toolchain.discovery import find_toolchain
 
 _ROUNDS = 5

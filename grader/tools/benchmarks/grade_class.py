@@ -14,8 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from reducelab import paths
-from reducelab.lab import select_labs
+from reducelab.base import paths
+from reducelab.model.catalog import select_labs
 from reducelab.toolchain.discovery import find_toolchain
 
 CORES = len(os.sched_getaffinity(0))

@@ -14,8 +14,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from reducelab.toolchain.building import built_program, find_judge
-from reducelab.toolchain.source import Source
+from reducelab.base import paths
+from reducelab.model.source import Source
+from reducelab.toolchain.building import built_program
+from reducelab.toolchain.discovery import find_toolchain
 
 _PROGRAMS = Path(__file__).resolve().parent / "simulator"
 _BLOCK, _SMALL, _LARGE = 256, 1 << 20, 10 << 20
@@ -39,9 +41,9 @@ def _cost(command: list[str | Path], folder: Path) -> Cost:
 
 
 def _simulate(program: Path, folder: Path, kind: str, n: int) -> Cost:
-    judge, report_path = find_judge(), folder / "report.json"
-    options = [f"--report={report_path}", f"--toolkit={judge.toolkit_dir}"]
-    cost = _cost([judge.program, "run", *options, "--", program, kind, str(n)], folder)
+    report_path = folder / "report.json"
+    options = [f"--report={report_path}", f"--toolkit={find_toolchain().root}"]
+    cost = _cost([paths.judge(), "run", *options, "--", program, kind, str(n)], folder)
     report = json.loads(report_path.read_bytes())
     if report["exit_code"] or report["simulator_findings"] or report["unsupported"]:
         sys.exit(f"{kind} did not run cleanly at n={n}")

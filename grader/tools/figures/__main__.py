@@ -4,8 +4,8 @@ import sys
 
 from figures.drawings import DRAWINGS
 from figures.tables import with_fresh_tables
-from reducelab import paths
-from reducelab.lab import all_labs
+from reducelab.base import paths
+from reducelab.model.catalog import all_labs
 
 
 def main() -> None:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import cache
 
 from figures.runs import HERE
-from reducelab.pictures.canvas import MARGIN, Canvas
-from reducelab.running import RunOptions, run_file
+from reducelab.checking.programs import run_file
+from reducelab.judge.running import RunOptions
+from reducelab.views.pictures.canvas import MARGIN, Canvas
 
 _SEEDS = (1, 2, 3)
 _LEFT, _PITCH, _ROW = 70, 66, 34
@@ -21,7 +22,7 @@ def draw_orders() -> str:
 
 @cache
 def _printed(seed: int) -> list[str]:
-    options = RunOptions((), (), (), seed, "seeded", by_line=False, echo=False)
+    options = RunOptions(seed=seed)
     return run_file(HERE / "arrivals.cu", options).stdout.split()
 
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from figures.arrivals import draw_orders, draw_tickets
 from figures.runs import HERE, run, trace_of
-from reducelab.judge.report import TraceEvent
-from reducelab.lab import find_lab
-from reducelab.pictures.accesses import draw_banks, draw_sectors
-from reducelab.pictures.bars import draw_bars
-from reducelab.pictures.tree import draw_tree
-from reducelab.report.listing import annotate
-from reducelab.toolchain.source import Source
-from reducelab.trace.tree import build_tree
+from reducelab.analysis.tree import build_tree
+from reducelab.model.catalog import find_lab
+from reducelab.model.launch import TraceEvent
+from reducelab.model.source import Source
+from reducelab.views.annotated_source import annotate
+from reducelab.views.pictures.accesses import draw_banks, draw_sectors
+from reducelab.views.pictures.bars import draw_bars
+from reducelab.views.pictures.tree_drawing import draw_tree
 
 _NEIGHBOURS = "Lane k reads int k"
 _LOAD_PATTERNS = (

@@ -4,11 +4,11 @@ import re
 import tempfile
 from pathlib import Path
 
-from reducelab.checking import CheckOptions
-from reducelab.errors import GraderError
-from reducelab.judge.report import Trace
-from reducelab.lab import Lab
-from reducelab.report.runs import TracedRun, traced_run
+from reducelab.base.errors import GraderError
+from reducelab.model.lab import Lab
+from reducelab.model.launch import Trace
+from reducelab.model.options import CheckOptions
+from reducelab.views.traced_run import TracedRun, traced_run
 
 HERE = Path(__file__).parent
 

@@ -11,9 +11,9 @@ from collections.abc import Mapping, Sequence
 
 from figures.drawings import row_designs
 from figures.runs import run
-from reducelab.lab import Lab
-from reducelab.report.ladder import LADDER_N
-from reducelab.report.runs import MEASURES, TracedRun
+from reducelab.model.lab import Lab
+from reducelab.student.ladder import LADDER_N
+from reducelab.views.traced_run import MEASURES, TracedRun
 
 _TABLE = re.compile(
     r"(?P<request><!-- (?:designs|counts(?P<alone> solution)?(?: n=(?P<n>\d+))?"

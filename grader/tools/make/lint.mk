@@ -11,6 +11,8 @@ lint-python:
 	$(LINT_PYTHON) -m ruff check --quiet
 	$(LINT_PYTHON) -m ruff format --check --quiet
 	$(LINT_PYTHON) -m mypy
+	PYTHONPATH=grader $(LINT_PYTHON) -c 'import importlinter.cli as cli; cli.lint_imports_command()' \
+	    --no-logo --no-cache
 
 lint-shell:
 	shellcheck $(SHELL_SCRIPTS)

@@ -6,16 +6,16 @@ import sys
 from datetime import datetime
 from pathlib import Path
 
-from reducelab.classroom.course import load_course
+from reducelab.base.errors import GraderError, ReducelabError
+from reducelab.base.files import write_atomically
 from reducelab.classroom.gradebook import Gradebook
 from reducelab.classroom.gradescope.bundle import COURSE_FILE, UNCONFINED_MARK
-from reducelab.classroom.gradescope.results import results_json
+from reducelab.classroom.gradescope.results_file import results_json
 from reducelab.classroom.grading.local import LocalGrader, log_progress, solution_job
 from reducelab.classroom.grading.store import Store
 from reducelab.classroom.submissions import Download, collect_one_student
-from reducelab.confinement import require_isolation
-from reducelab.errors import GraderError, ReducelabError
-from reducelab.files import write_atomically
+from reducelab.model.course import load_course
+from reducelab.toolchain.guards import require_isolation
 
 # Gradescope shows nothing at all for a run that passes its limit, ten minutes by default.
 _SECONDS_ALLOWED = 570

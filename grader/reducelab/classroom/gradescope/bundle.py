@@ -6,10 +6,10 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from reducelab import paths
-from reducelab.classroom.course import Course
-from reducelab.errors import UsageError
-from reducelab.lab import Lab
+from reducelab.base import paths
+from reducelab.base.errors import UsageError
+from reducelab.model.course import Course
+from reducelab.model.lab import Lab
 
 COURSE_FILE = "course/course.toml"
 UNCONFINED_MARK = "course/allow-unconfined"

@@ -6,15 +6,16 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from reducelab.checking import CheckResult, add_gpu, check
+from reducelab.base.errors import ReducelabError
 from reducelab.checking.proving import gpu_fault
+from reducelab.checking.stages import add_gpu, check
 from reducelab.classroom.grading.jobs import Job
 from reducelab.classroom.grading.pool import run_each
 from reducelab.classroom.grading.record import Record
 from reducelab.classroom.grading.store import Stage, Store
-from reducelab.confinement import probe_guards
-from reducelab.errors import ReducelabError
+from reducelab.model.result import CheckResult
 from reducelab.toolchain.discovery import find_toolchain
+from reducelab.toolchain.guards import probe_guards
 
 # Told what is being done, how many are done, and of how many.
 Progress = Callable[[str, int, int], None]
@@ -90,8 +91,7 @@ class LocalGrader:
             return Record(failure=str(error))
         except Exception as error:  # one file's trouble must not stop the class
             return Record(failure=f"{type(error).__name__}: {error}")
-        cases = tuple(replace(case, launches=()) for case in result.cases)
-        return Record(replace(result, file=job.lab.file_name, cases=cases), "", self.isolation)
+        return Record(replace(result, file=job.lab.file_name), "", self.isolation)
 
     def _check(self, job: Job, stage: Stage) -> CheckResult:
         file = self.store.file(job.lab, job.sha256)

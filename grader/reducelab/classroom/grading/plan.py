@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from reducelab.checking import CheckOptions, Thresholds, Weights
-from reducelab.classroom.grading.jobs import Job, grader_identity
+from reducelab.base.errors import UsageError
+from reducelab.base.formats import Json
+from reducelab.checking.result_key import grader_identity
+from reducelab.classroom.grading.jobs import Job
 from reducelab.classroom.grading.store import Store
-from reducelab.errors import UsageError
-from reducelab.findings import Json
-from reducelab.lab import load_lab
+from reducelab.model.lab_file import load_lab
+from reducelab.model.options import CheckOptions, Thresholds, Weights
 
 _FILE = "slurm/plan.json"
 

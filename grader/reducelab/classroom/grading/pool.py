@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import TypeVar, cast
 
-from reducelab.stopping import stop_on_signals
+from reducelab.base.stopping import stop_on_signals
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from reducelab.checking import CheckResult
-from reducelab.findings import Json
+from reducelab.base.formats import Json
+from reducelab.model.result import CheckResult
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reducelab import paths
+from reducelab.base import paths
+from reducelab.base.errors import GraderError, UsageError
 from reducelab.classroom.grading.jobs import Job
 from reducelab.classroom.grading.local import Progress
 from reducelab.classroom.grading.plan import Plan
 from reducelab.classroom.grading.record import Record
 from reducelab.classroom.grading.store import Stage, Store
-from reducelab.errors import GraderError, UsageError
 
 _FILES_A_TASK = 20  # enough that a task's start is a small part of it
 _MOST_TASKS = 1000  # Slurm's usual limit

@@ -16,13 +16,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from reducelab import FORMAT
+from reducelab.base import formats
+from reducelab.base.errors import UsageError
+from reducelab.base.files import write_atomically, write_if_changed
+from reducelab.base.formats import Json
 from reducelab.classroom.grading.jobs import Job
 from reducelab.classroom.grading.record import Record
-from reducelab.errors import UsageError
-from reducelab.files import write_atomically, write_if_changed
-from reducelab.findings import Json
-from reducelab.lab import Lab
+from reducelab.model.lab import Lab
 
 Stage = Literal["sim", "gpu"]
 
@@ -76,7 +76,7 @@ class Store:
     def read(self, name: str) -> Json | None:
         try:
             data: Json = json.loads((self.folder / name).read_bytes())
-            is_newer = data["format"] > FORMAT
+            is_newer = data["format"] > formats.GRADING_FOLDER
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return None
         if is_newer:
@@ -84,4 +84,6 @@ class Store:
         return data
 
     def write(self, name: str, data: Json) -> None:
-        write_atomically(self.folder / name, json.dumps({"format": FORMAT, **data}).encode())
+        write_atomically(
+            self.folder / name, json.dumps({"format": formats.GRADING_FOLDER, **data}).encode()
+        )

@@ -4,12 +4,12 @@ import os
 import sys
 from pathlib import Path
 
+from reducelab.base.errors import ReducelabError
+from reducelab.base.stopping import exit_status, stop_on_signals
 from reducelab.classroom.grading.local import LocalGrader, log_progress
 from reducelab.classroom.grading.plan import Plan
 from reducelab.classroom.grading.store import Store
-from reducelab.confinement import require_isolation
-from reducelab.errors import ReducelabError
-from reducelab.stopping import exit_status, stop_on_signals
+from reducelab.toolchain.guards import require_isolation
 
 
 def run_task(out: str, stage: str, tasks: str) -> None:

@@ -6,14 +6,15 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reducelab.checking import CheckOptions, CheckResult
-from reducelab.classroom.course import Course
+from reducelab.base.text import read_text
 from reducelab.classroom.gradebook import Gradebook, Graded
 from reducelab.classroom.sheets import format_number
 from reducelab.classroom.submissions import Student, Unplaced
-from reducelab.lab import Lab
-from reducelab.pages import render_page
-from reducelab.text import read_text
+from reducelab.model.course import Course
+from reducelab.model.lab import Lab
+from reducelab.model.options import CheckOptions
+from reducelab.model.result import CheckResult
+from reducelab.views.pages import render_page
 
 _LONGEST_NAME_BYTES = 120
 

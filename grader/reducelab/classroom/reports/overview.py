@@ -4,10 +4,10 @@ import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from reducelab.checking import CheckResult
 from reducelab.classroom.gradebook import Graded
-from reducelab.findings import Finding
-from reducelab.lab import Lab
+from reducelab.model.finding import Finding
+from reducelab.model.lab import Lab
+from reducelab.model.result import CheckResult
 
 BINS = 10
 _FINDINGS_SHOWN = 6

@@ -5,20 +5,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from reducelab.base.files import write_if_changed
 from reducelab.classroom import overrides
 from reducelab.classroom.gradebook import Gradebook, Graded
 from reducelab.classroom.grading.local import solution_job
 from reducelab.classroom.marks import Mark, share_of_total
-from reducelab.classroom.reports import tables
+from reducelab.classroom.reports import grade_sheets
 from reducelab.classroom.reports.feedback import feedback_page, page_name
 from reducelab.classroom.reports.overview import LabOverview
 from reducelab.classroom.rosters import Roster
 from reducelab.classroom.sheets import csv_bytes, format_number
 from reducelab.classroom.submissions import Student, Unplaced
-from reducelab.confinement import Isolation
-from reducelab.files import write_if_changed
-from reducelab.lab import Lab
-from reducelab.pages import render_page
+from reducelab.model.lab import Lab
+from reducelab.toolchain.guards import Isolation
+from reducelab.views.pages import render_page
 
 UPLOAD = "upload.csv"
 
@@ -56,9 +56,9 @@ def write_reports(gradebook: Gradebook, roster: Roster | None) -> Summary:
     overviews = [_overview(gradebook, lab) for lab in download.labs]
     write_if_changed(out / "grades.csv", csv_bytes(_each_student(gradebook, overviews, summary)))
     summary.notes += _labs_that_no_one_sent(gradebook)
-    totals = [tables.total_row(line.student, line.share, line.page) for line in summary.lines]
-    write_if_changed(out / "totals.csv", csv_bytes([tables.TOTAL_COLUMNS, *totals]))
-    write_if_changed(out / "unplaced.csv", csv_bytes(tables.unplaced_rows(download.unplaced)))
+    totals = [grade_sheets.total_row(line.student, line.share, line.page) for line in summary.lines]
+    write_if_changed(out / "totals.csv", csv_bytes([grade_sheets.TOTAL_COLUMNS, *totals]))
+    write_if_changed(out / "unplaced.csv", csv_bytes(grade_sheets.unplaced_rows(download.unplaced)))
     if roster:
         _fill(roster, gradebook, summary)
     elif (out / UPLOAD).exists():
@@ -76,7 +76,7 @@ def _each_student(
     gradebook: Gradebook, overviews: Sequence[LabOverview], summary: Summary
 ) -> Iterator[Sequence[str]]:
     """The one pass over the results: it writes the feedback, and gives the rows of grades.csv."""
-    yield tables.GRADE_COLUMNS
+    yield grade_sheets.GRADE_COLUMNS
     taken: set[str] = set()
     notes: Counter[str] = Counter()
     unplaced = defaultdict(list)
@@ -92,7 +92,7 @@ def _each_student(
         for overview, graded in zip(overviews, labs, strict=True):
             overview.add(student.label, graded)
             notes.update(_caveats(graded, overview, gradebook))
-            yield tables.grade_row(student, graded)
+            yield grade_sheets.grade_row(student, graded)
     summary.notes += [f"{note}: {count:,}." for note, count in notes.items()]
     _remove_stale_pages(gradebook, summary)
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from reducelab.base.errors import UsageError
 from reducelab.classroom.rosters import canvas, moodle
 from reducelab.classroom.rosters.roster import Roster
 from reducelab.classroom.sheets import read_rows
-from reducelab.errors import UsageError
 
 __all__ = ["Roster", "read_roster"]
 

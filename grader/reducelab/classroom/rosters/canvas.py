@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from reducelab.classroom.course import Course
+from reducelab.base.errors import UsageError
 from reducelab.classroom.rosters.roster import Column, Enrolled, Roster
 from reducelab.classroom.sheets import Row, format_number, parse_number
 from reducelab.classroom.submissions import Student
-from reducelab.errors import UsageError
-from reducelab.lab import Lab
+from reducelab.model.course import Course
+from reducelab.model.lab import Lab
 
 # Canvas computes these columns, and ignores them on import.
 _COMPUTED = re.compile(r"(current|final|override) (score|points|grade)")

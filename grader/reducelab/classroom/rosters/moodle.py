@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from itertools import dropwhile
 from pathlib import Path
 
-from reducelab.classroom.course import Course
+from reducelab.base.errors import UsageError
 from reducelab.classroom.marks import Mark
 from reducelab.classroom.rosters.roster import Column, Enrolled, Roster
 from reducelab.classroom.sheets import Row, parse_number
 from reducelab.classroom.submissions import Student
-from reducelab.errors import UsageError
-from reducelab.lab import Lab
+from reducelab.model.course import Course
+from reducelab.model.lab import Lab
 
 _PARTICIPANT = re.compile(r"([^\W\d]\D*)([0-9]+)")
 _COMMENTS = re.compile("feedback|comment|koment|komment|coment|отзыв|评语|コメント")

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from reducelab.classroom.course import Course
+from reducelab.base.errors import UsageError
 from reducelab.classroom.marks import Mark, share_of_total
 from reducelab.classroom.sheets import Row, csv_bytes, format_number, heading, parse_number
 from reducelab.classroom.submissions import Student
-from reducelab.errors import UsageError
-from reducelab.lab import Lab
+from reducelab.model.course import Course
+from reducelab.model.lab import Lab
 
 _EXCUSED = ("ex", "excused")
 _IDENTITY = re.compile(r"id|identifier|student|section|status|(sis|integration) .*|.*name|email.*")

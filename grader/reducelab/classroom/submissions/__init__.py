@@ -6,6 +6,6 @@ counts. No name from a download is ever used as a path, so none can lead out of 
 """
 
 from reducelab.classroom.submissions.collect import collect, collect_one_student
-from reducelab.classroom.submissions.model import Download, Student, Submission, Unplaced
+from reducelab.classroom.submissions.download import Download, Student, Submission, Unplaced
 
 __all__ = ["Download", "Student", "Submission", "Unplaced", "collect", "collect_one_student"]

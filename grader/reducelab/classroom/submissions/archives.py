@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO
 
-from reducelab import limits
+from reducelab.base import limits
+from reducelab.base.limits import Limit
 from reducelab.classroom.submissions.entries import READ_ERRORS, Entry, zip_entries
-from reducelab.limits import Limit
 
 _CHUNK = 1 << 20
 _DIRECTORY_RECORD = b"PK\x01\x02"

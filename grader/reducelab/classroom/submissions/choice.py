@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reducelab.classroom.submissions.model import Submission
+from reducelab.classroom.submissions.download import Submission
 from reducelab.classroom.submissions.names import is_archive, original_and_copy
 
 

@@ -5,15 +5,15 @@ from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from reducelab import limits
+from reducelab.base import limits
+from reducelab.base.errors import UsageError
 from reducelab.classroom.submissions import owners
 from reducelab.classroom.submissions.archives import Budget, UnreadableError, opened, unpacked
+from reducelab.classroom.submissions.download import Download, Keep, Student, Unplaced
 from reducelab.classroom.submissions.entries import READ_ERRORS, Entry, folder_entries, zip_entries
 from reducelab.classroom.submissions.identity import people
-from reducelab.classroom.submissions.model import Download, Keep, Student, Unplaced
 from reducelab.classroom.submissions.sorting import StudentFiles
-from reducelab.errors import UsageError
-from reducelab.lab import Lab
+from reducelab.model.lab import Lab
 
 
 def collect(

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from reducelab.text import decode
+from reducelab.base.text import decode
 
 # What zipfile raises on damaged data. A full disk is an OSError too, so only guard reads with it.
 READ_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)

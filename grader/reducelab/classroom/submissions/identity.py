@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from reducelab.base.errors import UsageError
+from reducelab.classroom.submissions.download import Student
 from reducelab.classroom.submissions.entries import Entry
-from reducelab.classroom.submissions.model import Student
 from reducelab.classroom.submissions.owners import Claim
-from reducelab.errors import UsageError
 
 
 def people(claimed: Sequence[tuple[Entry, Claim]]) -> dict[Student, Student]:

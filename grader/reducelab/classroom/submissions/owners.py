@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
 
+from reducelab.classroom.submissions.download import Student
 from reducelab.classroom.submissions.entries import Entry
-from reducelab.classroom.submissions.model import Student
 
 # lastfirst[_LATE]_USERID_ATTACHMENTID_FILE. The name is absent when grading is anonymous.
 _CANVAS = re.compile(

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from reducelab.base.text import decode, read_text
 from reducelab.classroom.submissions import names
 from reducelab.classroom.submissions.archives import UnreadableError, read_source
 from reducelab.classroom.submissions.choice import Candidate, best
+from reducelab.classroom.submissions.download import Keep, Student, Submission, Unplaced
 from reducelab.classroom.submissions.entries import Entry
-from reducelab.classroom.submissions.model import Keep, Student, Submission, Unplaced
 from reducelab.classroom.submissions.owners import Claim
-from reducelab.lab import Lab
-from reducelab.text import decode, read_text
+from reducelab.model.lab import Lab
 
 # Keeps a zip of many large "lab files" from filling the output folder.
 _MOST_FILES_A_LAB = 50

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from random_kernels.kernel import DYNAMIC_SHARED_BYTES
-from reducelab.bandwidth import gpu_lock, require_gpu
+from reducelab.timing.lock import gpu_lock
 from reducelab.toolchain.discovery import find_nvcc
+from reducelab.toolchain.gpu import require_gpu
 
 ROOT = Path(__file__).resolve().parents[4]
 # A command, so that an emulator can come first.

@@ -8,14 +8,16 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from reducelab.bandwidth import Gpu, gpu_lock
-from reducelab.bandwidth.timer import Progress
-from reducelab.checking import CheckOptions, check
-from reducelab.findings import Json
-from reducelab.lab import Lab, find_lab
+from reducelab.base.formats import Json
+from reducelab.checking.stages import check
+from reducelab.model.catalog import find_lab
+from reducelab.model.lab import Lab
+from reducelab.model.options import CheckOptions, Progress
+from reducelab.model.source import Source
+from reducelab.timing.lock import gpu_lock
 from reducelab.toolchain.discovery import find_toolchain
+from reducelab.toolchain.gpu import Gpu
 from reducelab.toolchain.plain import build_plain
-from reducelab.toolchain.source import Source
 
 CALLS = 2000
 _TOOLS = ("memcheck", "racecheck", "initcheck", "synccheck")

@@ -8,12 +8,12 @@ from pathlib import Path
 from gpu.hardware_bugs import measure_bugs
 from gpu.row_sums import measure_row_sums
 from gpu.stability import measure_stability
-from reducelab import FORMAT
-from reducelab.bandwidth import Gpu, find_gpu, why_no_gpu
-from reducelab.bandwidth.timer import Progress
-from reducelab.bench.running import SIZES, run_bench
-from reducelab.bench.selection import select_entries
-from reducelab.findings import Json
+from reducelab.base import formats
+from reducelab.base.formats import Json
+from reducelab.model.options import Progress
+from reducelab.student.bench_entries import select_entries
+from reducelab.timing.benching import SIZES, run_bench
+from reducelab.toolchain.gpu import Gpu, find_gpu, why_no_gpu
 
 
 def _measure_bench(gpu: Gpu, tell: Progress) -> Json:
@@ -38,7 +38,7 @@ def main(folder: str, *names: str) -> None:
         measured = MEASUREMENTS[name](gpu, lambda step: print(step, flush=True))
         if measured.get("failed"):
             sys.exit(f"{name} was not saved: {measured['failed']}")
-        text = json.dumps({"format": FORMAT, **measured}, indent=1)
+        text = json.dumps({"format": formats.JSON_OUTPUT, **measured}, indent=1)
         Path(folder, f"{name}.json").write_text(text + "\n", encoding="utf-8")
 
 

@@ -5,12 +5,11 @@ import re
 from pathlib import Path
 
 from gpu.targets import targets_of, targets_table
-from reducelab import paths
-from reducelab.bandwidth.samples import size_name
-from reducelab.bench import tables
-from reducelab.bench.results import CUB, HARRIS_STEPS, Bench
-from reducelab.bench.tables import Table
-from reducelab.findings import Json
+from reducelab.base import paths
+from reducelab.base.formats import Json
+from reducelab.timing.bench_rows import CUB, HARRIS_STEPS, Bench
+from reducelab.timing.samples import size_name
+from reducelab.views.bench_tables import Table, against_cub_table, harris_table
 
 MEASURED = paths.DOCS / "performance"
 _PICTURE = MEASURED / "bandwidth.png"
@@ -43,7 +42,7 @@ def _regions() -> dict[str, str]:
         "headline": _headline(bench),
         "hardware": _hardware(bench),
         "steps": f"At n = {size_name(bench.table_n)}:\n\n" + _markdown(_steps(bench)),
-        "against-cub": _markdown(tables.against_cub_table(bench)),
+        "against-cub": _markdown(against_cub_table(bench)),
         "times": _markdown(_times(bench)),
         "targets": _markdown(targets_table(targets_of(bench))),
         "row-sums": _row_sums(Bench.from_json(load("row-sums"))),
@@ -67,12 +66,12 @@ def _hardware(bench: Bench) -> str:
 
 def _steps(bench: Bench, labs: tuple[str, ...] = HARRIS_STEPS) -> Table:
     rows = [row for row in bench.rows if row.name in (*labs, CUB) and row.type == "int"]
-    return tables.harris_table(Bench(bench.gpu, bench.pin_gbps, bench.driver, bench.nvcc, rows))
+    return harris_table(Bench(bench.gpu, bench.pin_gbps, bench.driver, bench.nvcc, rows))
 
 
 def _headline(bench: Bench) -> str:
     without_spread = [row[:-1] for row in _steps(bench, _HEADLINE_LABS)]
-    lab_15 = tables.against_cub_table(bench, ["15"])[1]
+    lab_15 = against_cub_table(bench, ["15"])[1]
     speeds = sorted(lab_15[1:-1], key=lambda cell: float(cell.rstrip("×")))
     return (
         f"The solutions, summing {size_name(bench.table_n)} ints on an {bench.gpu} "
@@ -149,7 +148,7 @@ def _stability(stability: Json) -> str:
 
 
 def main() -> None:
-    from reducelab.bench.plot import save_plot
+    from reducelab.views.pictures.bench_plot import save_plot
 
     save_plot(Bench.from_json(load("bench")), _PICTURE)
     for page in pages():

@@ -1,12 +1,13 @@
 """Grades each solution's bandwidth many times, to see whether the measurement is fit for marks."""
 
-from reducelab.bandwidth import Gpu, built_reference, measure_bandwidth
-from reducelab.bandwidth.reference import built_file
-from reducelab.bandwidth.timer import Progress
-from reducelab.checking import CheckOptions
+from reducelab.base.formats import Json
 from reducelab.checking.scoring import bandwidth_part
-from reducelab.findings import Json
-from reducelab.lab import Lab, all_labs
+from reducelab.model.catalog import all_labs
+from reducelab.model.lab import Lab
+from reducelab.model.options import CheckOptions, Progress
+from reducelab.timing.bandwidth import measure_bandwidth
+from reducelab.timing.reference import built_file, built_reference
+from reducelab.toolchain.gpu import Gpu
 
 GRADINGS = 20
 
@@ -20,7 +21,7 @@ def _grade_repeatedly(gpu: Gpu, lab: Lab, tell: Progress) -> Json:
     tell(f"grading lab {lab.number} {GRADINGS} times")
     with built_file(gpu, lab, lab.solution) as solution, built_reference(gpu, lab) as reference:
         gradings = [
-            measure_bandwidth(gpu, lab, solution.path, reference.path, lambda _: None)
+            measure_bandwidth(gpu, lab, solution, reference, lambda _: None)
             for _ in range(GRADINGS)
         ]
     ratios = [grading.ratio for grading in gradings if grading.ratio]

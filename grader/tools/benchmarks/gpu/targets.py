@@ -5,13 +5,14 @@ import sys
 from dataclasses import dataclass
 from itertools import pairwise
 
-from reducelab.bandwidth import Gpu, find_gpu, why_no_gpu
-from reducelab.bandwidth.samples import STEADY_N, size_name
-from reducelab.bench.results import HARRIS_STEPS, Bench, Row
-from reducelab.bench.running import SIZES, lab_entry, run_bench
-from reducelab.bench.tables import Table, aligned, speeds_over_cub
-from reducelab.lab import Lab, select_labs
-from reducelab.terminal.style import progress_line
+from reducelab.model.catalog import select_labs
+from reducelab.model.lab import Lab
+from reducelab.timing.bench_rows import HARRIS_STEPS, Bench, Row
+from reducelab.timing.benching import SIZES, lab_entry, run_bench
+from reducelab.timing.samples import STEADY_N, size_name
+from reducelab.toolchain.gpu import Gpu, find_gpu, why_no_gpu
+from reducelab.views.bench_tables import Table, speeds_over_cub
+from reducelab.views.terminal.style import aligned, progress_line
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from reducelab.bandwidth import Gpu
-from reducelab.bandwidth.timer import Progress
-from reducelab.bench.running import Entry, run_bench
-from reducelab.findings import Json
-from reducelab.lab import find_lab
+from reducelab.base.formats import Json
+from reducelab.model.catalog import find_lab
+from reducelab.model.options import Progress
+from reducelab.timing.benching import Entry, run_bench
+from reducelab.toolchain.gpu import Gpu
 
 _HERE = Path(__file__).parent
 _N = 2**26

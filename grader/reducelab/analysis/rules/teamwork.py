@@ -1,0 +1,113 @@
+"""Rules that keep a design parallel, whatever the shape of its tree."""
+
+from collections import Counter, defaultdict
+
+from reducelab.analysis.evidence import Evidence, Sample
+from reducelab.analysis.failures import Failures, at, busiest_line, failure
+from reducelab.analysis.tree import PUBLISHING, Slot, slots
+from reducelab.model.launch import WARP, TraceEvent
+
+_COMBINE_FIRST = "Threads should combine their values within the block first, and hand in few."
+# A warp may hand in a few values. One for every thread is no reduction.
+_THREADS_PER_RESULT = 8
+_COUNTER_OF = {
+    "shared-load": "shared_loads",
+    "shared-store": "shared_stores",
+    "shuffle": "shuffles",
+    "warp-reduce": "warp_reductions",
+    "global-store": "global_stores",
+    "global-atomic": "global_atomics",
+}
+
+
+def parallel_loads(evidence: Evidence) -> Failures:
+    goal = "The input should be shared among the threads of many blocks."
+    for sample in evidence.samples:
+        sites = busiest_line(sample.launch, "input_loads")
+        most = sample.counters["most_input_bytes_per_thread"] // sample.element_bytes
+        block = _block_input(sample)
+        # Even shares give a thread 1/32 of a one-warp block's input.
+        if block and most > max(8, block / 16):
+            yield failure(f"one thread loads {most:,} elements while others idle", goal, *sites)
+        alone = sample.counters["input_threads"] <= sample.threads
+        if alone and sample.n == evidence.samples[-1].n:
+            yield failure(f"one block reads all {sample.n:,} elements", goal, *sites)
+
+
+def _block_input(sample: Sample) -> int:
+    """Elements that the traced block loads, or 0 if the trace does not hold them all."""
+    if not sample.launch.trace or sample.launch.trace.truncated:
+        return 0
+    loaded = sum(event.size * len(event.offsets) for event in sample.events if event.input)
+    return loaded // sample.element_bytes
+
+
+def no_atomic_per_element(evidence: Evidence) -> Failures:
+    for sample in evidence.samples:
+        kind = max(("global_atomics", "shared_atomics"), key=sample.counters.__getitem__)
+        work = max(sample.n, sample.launch.blocks * sample.threads)
+        results = sample.outputs if evidence.lab.shape == "weighted" else 1
+        if sample.counters[kind] > results * work / (_THREADS_PER_RESULT / 2):
+            yield failure(
+                f"{sample.counters[kind]:,} atomics for {sample.n:,} elements",
+                f"Atomics on one address take turns. {_COMBINE_FIRST}",
+                *busiest_line(sample.launch, kind),
+            )
+
+
+def few_results(evidence: Evidence) -> Failures:
+    for sample in evidence.traced:
+        senders = dict(handed_in(sample))
+        if len(senders) > sample.threads / _THREADS_PER_RESULT + sample.outputs:
+            seen = f"{len(senders)} of a block's {sample.threads} threads hand in their own value"
+            yield failure(seen, _COMBINE_FIRST, at(senders[max(senders)]))
+
+
+def handed_in(sample: Sample) -> list[tuple[int, TraceEvent]]:
+    """The thread and event of each atomic, and of the first store to each global element."""
+    stores: dict[Slot, tuple[int, TraceEvent]] = {}
+    atomics = []
+    for event in sample.events:
+        if event.op == "global-store":
+            for thread, slot in slots(event, sample.value_bytes):
+                stores.setdefault(slot, (thread, event))
+        elif event.op.endswith("-atomic"):
+            atomics += [(thread, event) for thread in event.threads]
+    return [*stores.values(), *atomics]
+
+
+def no_serial_sum(evidence: Evidence) -> Failures:
+    goal = "The block's values should be combined by many threads at once, as in a tree."
+    for sample in evidence.traced:
+        by_thread, by_slot = defaultdict(set), defaultdict(set)
+        for read in sample.reads:
+            by_thread[read.thread].add(read.writer)
+            by_slot[read.slot].add(read.writer)
+            site = at(sample.events[read.time])
+            # Finishing the last few dozen values alone still leaves most of the tree in place.
+            if len(by_thread[read.thread]) > sample.threads / 2 + 8:
+                seen = f"thread {read.thread} collects the values of most of its block by itself"
+                yield failure(seen, goal, site)
+            if len(by_slot[read.slot]) > WARP:
+                yield failure(f"threads take turns to add to {read.slot[0]}", goal, site)
+
+
+def blocks_alike(evidence: Evidence) -> Failures:
+    """Other rules read one block's trace. This one checks that the block speaks for the rest."""
+    for sample in evidence.traced:
+        in_trace = Counter(event.op for event in sample.events)
+        blocks = sample.launch.blocks
+        atomics = (event for event in sample.events if event.op == "global-atomic")
+        in_trace["global-atomic"] = sum(len(event.threads) for event in atomics)
+        full_blocks = sample.counters["input_threads"] // sample.threads
+        for op, counter in _COUNTER_OF.items():
+            fewest = in_trace[op] * (full_blocks - 1) // 2 if op not in PUBLISHING else 0
+            # One block may go on to combine the results of all.
+            most = in_trace[op] * (blocks + 2) + sample.threads + (op in PUBLISHING) * blocks
+            if not fewest <= sample.counters[counter] <= most:
+                yield failure(
+                    f"block 0 makes {in_trace[op]:,} {counter.replace('_', ' ')}, but all "
+                    f"{blocks:,} blocks together make {sample.counters[counter]:,}",
+                    "Every block should reduce its part in the same way.",
+                    *busiest_line(sample.launch, counter),
+                )

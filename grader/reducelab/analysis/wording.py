@@ -1,0 +1,37 @@
+"""A trace's raw bits, places and launches, as a student would say them."""
+
+import struct
+from pathlib import PurePath
+
+from reducelab.base.text import printable
+from reducelab.model.launch import Launch, TraceEvent
+
+_FORMATS = {"int": "<i", "unsigned": "<I", "long long": "<q", "float": "<f", "double": "<d"}
+TRACED_BYTES = 8  # of each lane's access; the rest of a wider one is not recorded
+
+
+def element_size(element: str) -> int:
+    return struct.calcsize(_FORMATS[element])
+
+
+def show_bits(bits: int, size: int, element: str) -> str:
+    """`size` bytes as the lab's element if they are one, and otherwise as an unsigned integer."""
+    bits &= (1 << 8 * size) - 1
+    if size != element_size(element):
+        return str(bits)
+    (value,) = struct.unpack(_FORMATS[element], bits.to_bytes(size, "little"))
+    return f"{value:.7g}" if isinstance(value, float) else str(value)
+
+
+def place_of(event: TraceEvent) -> str:
+    """A line of the student's file, or the name of the lab's own header."""
+    file = PurePath(event.file)
+    return printable(file.name) if file.suffix in (".cuh", ".h") else f"line {event.line}"
+
+
+def launch_text(launch: Launch) -> str:
+    return printable(f"{launch.kernel}<<<{launch.blocks}, {launch.threads_per_block}>>>")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,1 +1,0 @@
-"""`reducelab bench`: many files timed beside CUB, as a table, as JSON and as a picture."""

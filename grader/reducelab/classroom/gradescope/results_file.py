@@ -1,0 +1,81 @@
+"""Gradescope's results.json. Every output is plain text, so a student's text stays text."""
+
+from reducelab.base.formats import Json
+from reducelab.base.text import printable
+from reducelab.classroom.gradebook import Gradebook, Graded
+from reducelab.classroom.reports.feedback import reproducing_command
+from reducelab.model.course import Course
+from reducelab.model.lab import Lab
+from reducelab.views.terminal.check_report import result_text
+
+_LONGEST_OUTPUT = 20_000
+_FILES_LISTED = 20
+
+
+def points(course: Course, lab: Lab) -> float:
+    """Gradescope has no GPU, so bandwidth is not among them."""
+    weights = course.options(lab).weights
+    return course.rules(lab).weight * (weights.results + weights.safety + weights.technique)
+
+
+def results_json(gradebook: Gradebook) -> Json:
+    ((_, labs),) = gradebook.students()
+    tests = [_test(gradebook, graded) for graded in labs]
+    waiting = [graded.mark.lab.number for graded in labs if graded.mark.score is None]
+    lines = [f"{each.path}: {each.reason}" for each in gradebook.download.unplaced if each.matters]
+    if waiting:
+        lines.insert(0, f"needs-review: this total leaves out lab {', '.join(waiting)}.")
+    return {
+        "score": round(sum(test.get("score", 0) for test in tests), 2),
+        **_text(*lines[:_FILES_LISTED]),
+        "tests": [*tests, _provenance(gradebook.course, labs)],
+        "extra_data": {"needs_review": bool(waiting)},
+    }
+
+
+def _test(gradebook: Gradebook, graded: Graded) -> Json:
+    mark = graded.mark
+    name = f"Lab {mark.lab.number}: {mark.lab.title}"
+    if mark.score is None:
+        advice = "This is not a zero. Mend the cause and submit again, or tell your instructor."
+        return {"name": f"{name} (needs-review)", "status": "failed", **_text(mark.note, advice)}
+    lateness = f"It was late, so {mark.penalty:g} marks are taken off." if mark.penalty else ""
+    most = points(gradebook.course, mark.lab)
+    return {
+        "name": name,
+        "score": round(most * mark.score / (mark.max_score or 1), 2),
+        "max_score": most,
+        "status": "passed" if mark.status == "pass" else "failed",
+        "visibility": "visible",
+        **_text(mark.note, _report(gradebook, graded), lateness),
+    }
+
+
+def _report(gradebook: Gradebook, graded: Graded) -> str:
+    if not (graded.result and graded.submission):
+        return ""
+    file = gradebook.store.file(graded.mark.lab, graded.submission.sha256)
+    return result_text(graded.result, file)
+
+
+def _provenance(course: Course, labs: list[Graded]) -> Json:
+    """It shows the seed, so it waits until grades are published and no one can submit."""
+    lines = []
+    for graded in labs:
+        if result := graded.result:
+            made = result.provenance
+            versions = ", ".join(map(" ".join, made.versions.items()))
+            lines += [reproducing_command(course, graded.mark.lab, result)]
+            lines += [f"  SHA-256 {made.file_sha256}", f"  {made.device}, {versions}"]
+            lines += [f"  no {guard}" for guard, present in made.guards.items() if not present]
+    return {
+        "name": "How to get these results again",
+        "status": "passed",
+        "visibility": "after_published",
+        **_text(*lines),
+    }
+
+
+def _text(*lines: str) -> Json:
+    output = printable("\n".join(filter(None, lines)))
+    return {"output": output[:_LONGEST_OUTPUT], "output_format": "text"}

@@ -1,0 +1,94 @@
+"""What `grade` says while it runs, and when it ends."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from reducelab.base import formats
+from reducelab.base.formats import Json
+from reducelab.classroom.grading.local import Progress, log_progress
+from reducelab.classroom.reports.writing import Summary
+
+_SECONDS_BETWEEN_LINES = 10
+_ITEMS_SHOWN = 10
+
+
+@contextlib.contextmanager
+def showing_progress() -> Iterator[Progress]:
+    """A bar on a terminal, and a line now and then in a log."""
+    if not sys.stderr.isatty():
+        yield _LoggedProgress()
+        return
+    from rich import console, progress
+
+    columns = (
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+    )
+    # No thread refreshes it, since a process with threads cannot safely fork.
+    bars = progress.Progress(*columns, console=console.Console(stderr=True), auto_refresh=False)
+    tasks: dict[str, progress.TaskID] = {}
+
+    def show(title: str, done: int, total: int) -> None:
+        if title not in tasks:
+            tasks[title] = bars.add_task(title, total=total)
+        bars.update(tasks[title], completed=done, refresh=True)
+
+    with bars:
+        yield show
+
+
+class _LoggedProgress:
+    def __init__(self) -> None:
+        self._last_said = ("", 0)
+        self._last_time = 0.0
+
+    def __call__(self, title: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        is_due = done in (0, total) or now - self._last_time >= _SECONDS_BETWEEN_LINES
+        if is_due and (title, done) != self._last_said:
+            log_progress(title, done, total)
+            self._last_said, self._last_time = (title, done), now
+
+
+def summary_lines(summary: Summary, out: Path) -> Iterator[str]:
+    statuses = ", ".join(f"{count:,} {name}" for name, count in summary.statuses.most_common())
+    yield f"Students: {len(summary.lines):,}. Marks: {statuses}."
+    yield f"Distinct files: {summary.graded:,} graded now, {summary.reused:,} graded before."
+    reviews = [
+        f"{line.student.label}, lab {mark.lab.number}: {mark.note}"
+        for line, mark in summary.to_review
+    ]
+    yield from _listed("Needs review, and has no score until an override gives one", reviews)
+    yield from _listed("Not placed", [f"{each.path}: {each.reason}" for each in summary.unplaced])
+    yield from _listed("In the download but not in the roster", summary.not_in_roster)
+    yield from _listed("In the roster but not in the download", summary.not_in_download)
+    yield from ("", *summary.notes)
+    yield f"Grades: {out / 'grades.csv'}"
+    yield f"Class page, with every student's feedback: {out / 'class.html'}"
+
+
+def summary_json(summary: Summary) -> Json:
+    return {
+        "format": formats.JSON_OUTPUT,
+        "students": len(summary.lines),
+        "graded": summary.graded,
+        "reused": summary.reused,
+        "statuses": dict(summary.statuses),
+        "unplaced": [{"file": each.path, "reason": each.reason} for each in summary.unplaced],
+        "not_in_roster": summary.not_in_roster,
+        "not_in_download": summary.not_in_download,
+        "notes": summary.notes,
+    }
+
+
+def _listed(title: str, items: Sequence[str]) -> Iterator[str]:
+    if items:
+        yield f"\n{title} ({len(items):,}):"
+        yield from ("  " + " ".join(item.split()) for item in items[:_ITEMS_SHOWN])
+    if len(items) > _ITEMS_SHOWN:
+        yield f"  and {len(items) - _ITEMS_SHOWN:,} more, on the class page"

@@ -1,0 +1,114 @@
+"""The cases that the judge is given, and what comes of them. docs/judge.md explains each field."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from reducelab.model.finding import Finding
+from reducelab.model.launch import Launch
+from reducelab.model.problem import Pattern
+
+Schedule = Literal["seeded", "forward", "backward", "interleaved", "split-warps"]
+SCHEDULES: tuple[Schedule, ...] = get_args(Schedule)
+DeviceKind = Literal["sim", "gpu"]
+OperationKind = Literal["launch", "memset", "copy", "upload", "allocate", "free", "synchronize"]
+CaseStatus = Literal[
+    "pass",
+    "wrong",
+    "crash",
+    "host-hang",
+    "fault",
+    "device-hang",
+    "forbidden",
+    "unsupported",
+    "skipped",
+]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One size and kind of input. Its values depend only on the seed, n, pattern and call."""
+
+    n: int
+    pattern: Pattern = "mixed"
+    calls: int = 1  # of `reduce`, each with fresh input
+    group: str = ""  # after a hang, the rest of its group is skipped
+    weights: int = 3  # the weighted shape's `count`
+    same_input: bool = False  # every call gets the first call's input
+    dry: bool = False  # the operations are recorded and not run
+    by_line: bool = False  # the first call's launches carry counters for each source line
+    trace_block: int | None = None  # and this block's trace
+    schedule: Schedule = "seeded"
+    multiprocessors: int = 0  # on the simulator; 0 is its default
+
+    @property
+    def label(self) -> str:
+        """How findings name this case."""
+        return f"n={self.n}"
+
+
+@dataclass(frozen=True)
+class Operation:
+    """One thing that host code asked of the device."""
+
+    kind: OperationKind
+    size: int = 0
+    target: str | None = None  # `out` or `scratch`; None for the submission's own memory
+    source: str | None = None
+    reads_input: bool = False  # a copy from the input, or a launch that is handed a pointer to it
+    error: int = 0  # the CUDA error code, if it was refused
+    launch: Launch | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The first wrong element of `out`, or its first element when all are right."""
+
+    correct: bool
+    expected: int | float
+    actual: int | float
+    bits: int = 0
+    tolerance: float = 0.0
+    index: int = 0
+    wrong_count: int = 0
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call of `reduce`. A dry one, or one that did not finish, has no answer."""
+
+    operations: tuple[Operation, ...]
+    answer: Answer | None = None
+
+    @property
+    def launches(self) -> tuple[Launch, ...]:
+        """Those that the device accepted."""
+        return tuple(each.launch for each in self.operations if each.launch and not each.error)
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    case: Case
+    status: CaseStatus
+    calls: tuple[Call, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "pass"
+
+    @property
+    def wrong_answer(self) -> Answer | None:
+        answers = (call.answer for call in self.calls)
+        return next((answer for answer in answers if answer and not answer.correct), None)
+
+
+@dataclass(frozen=True)
+class LabReport:
+    """One result for each case, in order. Wrong answers are in `cases`, not in `findings`."""
+
+    device: str
+    cases: tuple[CaseResult, ...]
+    findings: tuple[Finding, ...] = ()
+    unsupported: Finding | None = None
+    stdout: str = ""
+    stderr: str = ""
+    truncated: bool = False

@@ -1,0 +1,57 @@
+"""Finds labs by the names that people type. `extra` is a course's own folders of labs."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from reducelab.base import paths
+from reducelab.base.errors import UsageError
+from reducelab.model.lab import Lab
+from reducelab.model.lab_file import load_lab
+
+
+def all_labs(extra: Sequence[Path] = ()) -> list[Lab]:
+    return [load_lab(folder) for folder in _folders(extra).values()]
+
+
+def find_lab(name: str, extra: Sequence[Path] = ()) -> Lab:
+    """The lab called 03, 3, lab03, 03-sequential or sequential."""
+    folders = _folders(extra)
+    return load_lab(folders[_number(name, folders)])
+
+
+def select_labs(selection: str, extra: Sequence[Path] = ()) -> list[Lab]:
+    """The labs in a list such as 01-07,10,shuffle, in the course's order."""
+    folders = _folders(extra)
+    chosen: set[int] = set()
+    for item in selection.split(","):
+        span = re.fullmatch(r"\s*([0-9]+)\s*[-–]\s*([0-9]+)\s*", item)
+        first, last = (_number(end, folders) for end in (span.groups() if span else (item, item)))
+        if first > last:
+            raise UsageError(f"The range of labs {item} runs backwards.")
+        chosen.update(range(first, last + 1))
+    return [load_lab(folder) for number, folder in folders.items() if number in chosen]
+
+
+def _folders(extra: Sequence[Path]) -> dict[int, Path]:
+    """A course's lab replaces the built-in lab of the same number."""
+    folders: dict[int, Path] = {}
+    for parent in (paths.LABS, *extra):
+        if not parent.is_dir():
+            raise UsageError(f"There is no folder of labs at {parent}.")
+        for manifest in sorted(parent.glob("*/lab.toml")):
+            if number := re.match(r"[0-9]+(?=-)", manifest.parent.name):
+                folders[int(number[0])] = manifest.parent
+    return dict(sorted(folders.items()))
+
+
+def _number(name: str, folders: dict[int, Path]) -> int:
+    wanted = name.strip().rstrip("/").lower()
+    digits = re.fullmatch(r"(?:lab)?([0-9]{1,6})", wanted)
+    if digits and int(digits[1]) in folders:
+        return int(digits[1])
+    for number, folder in folders.items():
+        if wanted in (folder.name.lower(), folder.name.lower().partition("-")[2]):
+            return number
+    known = ", ".join(f"{number:02}" for number in folders)
+    raise UsageError(f"There is no lab {name!r}; the labs are {known}.")

@@ -1,0 +1,191 @@
+"""The course file. docs/instructors/course-file.md describes every key."""
+
+import json
+import math
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from reducelab.base import formats
+from reducelab.base.errors import UsageError
+from reducelab.base.toml_table import Table
+from reducelab.model.catalog import all_labs, find_lab, select_labs
+from reducelab.model.lab import Lab
+from reducelab.model.options import NEAR_THE_SOLUTION, CheckOptions, Thresholds, Weights
+
+_LARGEST_SEED = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class LabRules:
+    options: CheckOptions = field(default_factory=CheckOptions)
+    weight: float = 1  # the lab's share of the total
+    column: str = ""  # the roster column that takes its score
+
+
+@dataclass(frozen=True)
+class Course:
+    """The default is the course of someone who has no course file."""
+
+    file: Path | None = None
+    title: str = "GPU reduction"
+    selection: str = ""  # the released labs, as in 01-07; empty means all
+    lab_folders: tuple[Path, ...] = ()  # the `extra` of find_lab
+    late_penalty: float = 0  # per cent of the score
+    overrides: Path | None = None
+    total_column: str = ""
+    default_rules: LabRules = field(default_factory=LabRules)
+    lab_rules: dict[str, LabRules] = field(default_factory=dict)
+
+    def labs(self) -> list[Lab]:
+        """The released labs."""
+        if self.selection:
+            return select_labs(self.selection, self.lab_folders)
+        return all_labs(self.lab_folders)
+
+    def rules(self, lab: Lab) -> LabRules:
+        return self.lab_rules.get(lab.number, self.default_rules)
+
+    def options(self, lab: Lab) -> CheckOptions:
+        return self.rules(lab).options
+
+    def to_toml(self, own_labs: str | None, *, seeds: bool) -> str:
+        """A course file that scores alike. `own_labs` is where the course's own labs now lie."""
+        labs = self.labs()
+        lines = _assignments(
+            format=formats.COURSE_FILE,
+            title=self.title,
+            labs=",".join(lab.number for lab in labs),
+            own_labs=own_labs,
+            late_penalty=self.late_penalty,
+        )
+        for lab in labs:
+            options = self.options(lab)
+            lines += ["", f"[lab.{lab.number}]"]
+            lines += _assignments(
+                weight=self.rules(lab).weight,
+                seed=options.seed if seeds else None,
+                lockstep=options.lockstep_warning,
+            )
+            lines += _assignments("parts.", **asdict(options.weights))
+            lines += _assignments("bandwidth.", **asdict(options.thresholds))
+        return "\n".join(lines) + "\n"
+
+
+def load_course(file: Path | None, *, handed_out: bool = False) -> Course:
+    """`handed_out` is for the copy that `init` put in a student's folder."""
+    if file is None:
+        return Course()
+    table = Table.load(file, formats.COURSE_FILE)
+    if handed_out and table.get("format", int, 1) == 1:
+        _forget_default_thresholds(table)
+    own_labs = _path(table, "own_labs")
+    if own_labs and not own_labs.is_dir():
+        table.fail("own_labs", f"names {own_labs}, which is not a folder")
+    folders = (own_labs,) if own_labs else ()
+    defaults = LabRules(_options(table, CheckOptions()))
+    course = Course(
+        file=file.absolute(),
+        title=table.get("title", str, Course.title),
+        selection=_selection(table, folders),
+        lab_folders=folders,
+        late_penalty=_number(table, "late_penalty", 0, most=100),
+        overrides=_path(table, "overrides"),
+        total_column=table.get("column", str, ""),
+        default_rules=defaults,
+        lab_rules=_lab_rules(table.table("lab"), defaults.options, folders),
+    )
+    if 0 < course.late_penalty < 1:
+        table.fail("late_penalty", "is in per cent, so write 10 for a tenth of the score")
+    table.finish()
+    return course
+
+
+def _forget_default_thresholds(table: Table) -> None:
+    """Format 1 handouts spelled out 1.2 for every lab whose course had set nothing."""
+    labs = table.table("lab")
+    for bandwidth in (labs.table(name).table("bandwidth").values for name in labs.values):
+        if bandwidth.get("full") == NEAR_THE_SOLUTION:
+            del bandwidth["full"]
+
+
+def _selection(table: Table, folders: tuple[Path, ...]) -> str:
+    written = table.values.get("labs")
+    if isinstance(written, list | int):
+        names = written if isinstance(written, list) else [written]
+        table.values["labs"] = ",".join(map(str, names))
+    selection = table.get("labs", str, "")
+    try:
+        if written is not None:
+            select_labs(selection, folders)
+    except UsageError as error:
+        table.fail("labs", f"is wrong. {str(error).rstrip('.')}")
+    return selection
+
+
+def _lab_rules(
+    tables: Table, defaults: CheckOptions, folders: tuple[Path, ...]
+) -> dict[str, LabRules]:
+    rules: dict[str, LabRules] = {}
+    for name in tables.values:
+        try:
+            number = find_lab(name, folders).number
+        except UsageError as error:
+            tables.fail(name, f"is wrong. {str(error).rstrip('.')}")
+        if number in rules:
+            tables.fail(name, f"is a second table for lab {number}")
+        table = tables.table(name)
+        rules[number] = LabRules(
+            _options(table, defaults), _number(table, "weight", 1), table.get("column", str, "")
+        )
+        table.finish()
+    return rules
+
+
+def _options(table: Table, defaults: CheckOptions) -> CheckOptions:
+    """The keys that the whole course can set, and each lab can set again."""
+    seed = table.get("seed", int, defaults.seed)
+    if not 0 <= seed <= _LARGEST_SEED:
+        table.fail("seed", f"must lie between 0 and {_LARGEST_SEED}")
+    weights = Weights(**_numbers(table.table("parts"), asdict(defaults.weights)))
+    if weights.results + weights.safety + weights.technique == 0:
+        table.fail("parts", "must give some marks to results, safety or technique")
+    thresholds = _thresholds(table.table("bandwidth"), defaults.thresholds)
+    lockstep = table.get("lockstep", bool, defaults.lockstep_warning)
+    return replace(
+        defaults, seed=seed, weights=weights, thresholds=thresholds, lockstep_warning=lockstep
+    )
+
+
+def _thresholds(table: Table, defaults: Thresholds) -> Thresholds:
+    numbers = _numbers(table, {"full": defaults.full or NEAR_THE_SOLUTION, "zero": defaults.zero})
+    if not 0 < numbers["full"] < numbers["zero"]:
+        table.fail("full", "must be above 0 and below `bandwidth.zero`")
+    return Thresholds(numbers["full"] if "full" in table.values else defaults.full, numbers["zero"])
+
+
+def _numbers(table: Table, defaults: dict[str, float]) -> dict[str, float]:
+    numbers = {key: _number(table, key, default) for key, default in defaults.items()}
+    table.finish()
+    return numbers
+
+
+def _number(table: Table, key: str, default: float, most: float = math.inf) -> float:
+    number = table.get(key, float, default)
+    if not (math.isfinite(number) and 0 <= number <= most):
+        table.fail(key, "must be 0 or more" if most == math.inf else f"must be from 0 to {most}")
+    return number
+
+
+def _path(table: Table, key: str) -> Path | None:
+    """Paths are relative to the course file, so a course can be moved as one folder."""
+    written = table.get(key, str, "")
+    return table.file.absolute().parent / Path(written).expanduser() if written else None
+
+
+def _assignments(prefix: str = "", **values: object) -> list[str]:
+    # JSON's strings, numbers and booleans are also TOML's.
+    return [
+        f"{prefix}{key} = {json.dumps(value, ensure_ascii=False)}"
+        for key, value in values.items()
+        if value is not None
+    ]

@@ -1,0 +1,83 @@
+"""A lab is data: a folder with a starter, a lesson and a lab.toml. See docs/writing-a-lab.md."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from reducelab.model.problem import Element, Pattern, Problem, Reduction, Shape
+
+# Safety and technique count once this group passes. Every lab has it.
+GATE_GROUP = "power-of-two"
+
+
+@dataclass(frozen=True)
+class CaseGroup:
+    """Cases that earn their marks together: each size, with each kind of input."""
+
+    name: str
+    sizes: tuple[int, ...]
+    gpu_sizes: tuple[int, ...] = ()
+    inputs: tuple[Pattern, ...] = ("mixed",)
+    drawn_from: tuple[int, ...] = ()  # the range of one more size, which the seed picks
+
+
+@dataclass(frozen=True)
+class Lab:
+    folder: Path
+    title: str
+    type: Element = "int"
+    operation: Reduction = "sum"
+    shape: Shape = "plain"
+    point: tuple[str, ...] = ()  # parts or groups that must pass before all marks count
+    starter_fails: tuple[str, ...] = ()  # until then, only these earn marks
+    starter_findings: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()
+    bandwidth: str = "none"  # what it is timed against: solution, cub or none
+    reproducible: bool = False
+    capped_grid: bool = False
+    groups: tuple[CaseGroup, ...] = ()
+    technique: tuple[dict[str, Any], ...] = ()  # each rule's table
+    hints: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def problem(self) -> Problem:
+        return Problem(self.type, self.operation, self.shape)
+
+    @property
+    def has_rounding_inputs(self) -> bool:
+        return any("rounding" in group.inputs for group in self.groups)
+
+    @property
+    def name(self) -> str:
+        """As in 03-sequential."""
+        return self.folder.name
+
+    @property
+    def number(self) -> str:
+        """As in 03."""
+        return self.name.partition("-")[0]
+
+    @property
+    def file_name(self) -> str:
+        return f"lab{self.number}.cu"
+
+    @property
+    def manifest(self) -> Path:
+        return self.folder / "lab.toml"
+
+    @property
+    def starter(self) -> Path:
+        return self.folder / self.file_name
+
+    @property
+    def lesson(self) -> Path:
+        return self.folder / "README.md"
+
+    @property
+    def solution_folder(self) -> Path:
+        inside = self.folder / "solution"
+        return inside if inside.is_dir() else self.folder.parent.parent / "solutions" / self.name
+
+    @property
+    def solution(self) -> Path:
+        return self.solution_folder / self.file_name

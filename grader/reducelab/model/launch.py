@@ -1,0 +1,107 @@
+"""A kernel's launch, with what the simulator saw. docs/simulator-report.md explains each field."""
+
+from dataclasses import dataclass, field, fields
+
+from reducelab.base.formats import Json
+
+WARP = 32
+Dimensions = tuple[int, int, int]
+
+
+def known_fields(kind: type, data: Json, **parsed: object) -> Json:
+    """The keys of `data` that are fields of the dataclass `kind`. Null leaves the default."""
+    values = {each.name: data.get(each.name) for each in fields(kind)} | parsed
+    return {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in values.items()
+        if value is not None
+    }
+
+
+class Counters(dict[str, int]):
+    """Counts by name. One that is absent is zero."""
+
+    def __missing__(self, name: str) -> int:
+        return 0
+
+
+@dataclass(frozen=True)
+class LineCounters:
+    file: str
+    line: int
+    counters: Counters
+
+
+@dataclass(frozen=True)
+class TraceEvent:
+    op: str
+    warp: int = 0
+    lanes: int = 0
+    phase: int = 0
+    pc: int = 0
+    file: str = ""
+    line: int = 0
+    array: str | None = None
+    size: int = 0
+    offsets: tuple[int, ...] = ()
+    input: bool = False
+    conflict: int = 1
+    values: tuple[int, ...] = ()
+    sources: tuple[int, ...] = ()
+    doubtful: int = 0
+
+    @property
+    def threads(self) -> tuple[int, ...]:
+        """The threads that took part, in the order of `offsets`, `values` and `sources`."""
+        return tuple(self.warp * WARP + lane for lane in range(WARP) if self.lanes >> lane & 1)
+
+
+@dataclass(frozen=True)
+class Trace:
+    block: int
+    truncated: bool
+    events: tuple[TraceEvent, ...]
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A launch. Only one that the simulator ran has counters, headers, lines or a trace."""
+
+    kernel: str
+    symbol: str
+    grid: Dimensions
+    block: Dimensions
+    shared_bytes: int = 0
+    cooperative: bool = False
+    counters: Counters = field(default_factory=Counters)
+    headers: tuple[str, ...] = ()
+    lines: tuple[LineCounters, ...] = ()
+    trace: Trace | None = None
+
+    @property
+    def blocks(self) -> int:
+        return self.grid[0] * self.grid[1] * self.grid[2]
+
+    @property
+    def threads_per_block(self) -> int:
+        return self.block[0] * self.block[1] * self.block[2]
+
+    def to_json(self) -> Json:
+        data = {key: value for key, value in vars(self).items() if key not in ("lines", "trace")}
+        if self.lines:
+            data["lines"] = list(map(vars, self.lines))
+        if self.trace:
+            data["trace"] = {**vars(self.trace), "events": list(map(vars, self.trace.events))}
+        return data
+
+    @classmethod
+    def from_json(cls, data: Json) -> "Launch":
+        lines = [
+            LineCounters(line["file"], line["line"], Counters(line["counters"]))
+            for line in data.get("lines", ())
+        ]
+        if trace := data.get("trace"):
+            events = (TraceEvent(**known_fields(TraceEvent, each)) for each in trace["events"])
+            trace = Trace(trace["block"], trace["truncated"], tuple(events))
+        counters = Counters(data.get("counters", {}))
+        return cls(**known_fields(cls, data, counters=counters, lines=lines, trace=trace))

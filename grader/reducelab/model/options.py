@@ -1,0 +1,48 @@
+"""What a student or a course can choose about a check."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+DEFAULT_SEED = 1
+NEAR_THE_SOLUTION = 1.2
+MATCHES_CUB = 1.03  # two timings of one program differ by as much
+Device = Literal["auto", "sim", "gpu"]
+# Told in a few words what is about to be done.
+Progress = Callable[[str], None]
+
+
+def no_progress(_step: str) -> None:
+    """For callers with no terminal to keep informed."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    results: float = 30
+    safety: float = 20
+    technique: float = 30
+    bandwidth: float = 20
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Time as a multiple of the solution's: full marks up to `full`, none from `zero`."""
+
+    full: float | None = None  # None leaves it to the lab
+    zero: float = 3.0
+
+    def full_against(self, reference: str) -> float:
+        return self.full or (MATCHES_CUB if reference == "cub" else NEAR_THE_SOLUTION)
+
+
+@dataclass(frozen=True)
+class CheckOptions:
+    device: Device = "auto"
+    seed: int = DEFAULT_SEED
+    n: int | None = None  # run this size alone, for no marks
+    trace: bool = False  # keep every launch's trace, and not only those that technique reads
+    weights: Weights = Weights()
+    thresholds: Thresholds = Thresholds()
+    lockstep_warning: bool = False  # Harris's one-warp volatile tail costs no marks
+    require_confinement: bool = False  # raise UsageError where the kernel lacks a guard
+    cache: bool = True

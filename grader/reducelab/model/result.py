@@ -1,0 +1,152 @@
+"""The outcomes of `check` and `run`, and their JSON. docs/commands.md describes the keys."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Literal
+
+from reducelab.base import formats
+from reducelab.base.errors import ExitCode, UsageError
+from reducelab.base.formats import Json
+from reducelab.model.finding import Finding
+from reducelab.model.launch import Launch
+
+Status = Literal["pass", "partial", "fail", "not-measured"]
+PART_NAMES = ("results", "safety", "technique", "bandwidth")
+
+
+@dataclass(frozen=True)
+class Part:
+    status: Status
+    score: float = 0
+    max_score: float = 0
+    summary: str = ""
+
+
+@dataclass(frozen=True)
+class CaseRun:
+    """One size and kind of input on one device."""
+
+    group: str
+    n: int
+    inputs: str
+    device: str
+    passed: bool
+    expected: str = ""
+    actual: str = ""
+    bits: int | None = None  # of the first call's answer
+    launches: tuple[Launch, ...] = ()
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What a grade depends on, so that it can be defended and repeated."""
+
+    file_sha256: str
+    code_sha256: str | None  # of the compiled code, whatever its names, comments and lines
+    seed: int
+    versions: dict[str, str]
+    device: str
+    guards: dict[str, bool] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    lab: str
+    file: str
+    passed: bool
+    score: float
+    max_score: float
+    parts: dict[str, Part]
+    findings: tuple[Finding, ...]
+    provenance: Provenance
+    groups: dict[str, bool] = field(default_factory=dict)
+    cases: tuple[CaseRun, ...] = ()
+    output: str = ""  # what the student's code printed
+    notes: tuple[str, ...] = ()  # sentences on how the score came about
+    bandwidth: Json | None = None
+    only_n: int | None = None  # set where one size ran alone, for no marks
+    unjudged: Finding | None = None  # why the grader could not judge; the score then means nothing
+    gpu_fault: str = ""  # why a GPU that is there was not used
+
+    def without_gpu(self, fault: str) -> "CheckResult":
+        """This simulated result, standing as the grade."""
+        note = f"{fault} So this grade is from the simulator alone."
+        return replace(self, gpu_fault=fault, notes=(*self.notes, note))
+
+    @property
+    def exit_code(self) -> ExitCode:
+        if self.unjudged:
+            return ExitCode.COULD_NOT_JUDGE
+        return ExitCode.PASSED if self.passed else ExitCode.FELL_SHORT
+
+    @property
+    def causes(self) -> tuple[str, ...]:
+        """What went wrong, most pressing first, as the keys of a lab's hints."""
+        keys = (
+            key
+            for finding in self.findings
+            for key in (finding.details.get("rule"), finding.pattern, finding.kind)
+        )
+        return tuple(dict.fromkeys(filter(None, keys)))
+
+    def to_json(self, launches: bool = True) -> Json:
+        """Launches are most of the size, and only pictures and traces need them."""
+        return {
+            "format": formats.JSON_OUTPUT,
+            **vars(self),
+            "parts": {name: asdict(part) for name, part in self.parts.items()},
+            "findings": [finding.to_json() for finding in self.findings],
+            "provenance": asdict(self.provenance),
+            "cases": [
+                {**vars(case), "launches": [each.to_json() for each in case.launches if launches]}
+                for case in self.cases
+            ],
+            "notes": list(self.notes),
+            "unjudged": self.unjudged.to_json() if self.unjudged else None,
+        }
+
+    @classmethod
+    def from_json(cls, data: Json) -> "CheckResult":
+        fields = dict(data)
+        if fields.pop("format") > formats.JSON_OUTPUT:
+            raise UsageError("This result was written by a newer reducelab than this one.")
+        fields.update(
+            parts={name: Part(**part) for name, part in data["parts"].items()},
+            findings=tuple(map(Finding.from_json, data["findings"])),
+            provenance=Provenance(**data["provenance"]),
+            cases=tuple(
+                CaseRun(**{**case, "launches": tuple(map(Launch.from_json, case["launches"]))})
+                for case in data["cases"]
+            ),
+            notes=tuple(data["notes"]),
+            unjudged=Finding.from_json(data["unjudged"]) if data["unjudged"] else None,
+        )
+        return cls(**fields)
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """A whole program's run. Death by signal N is exit code 128 + N, with a `crash` finding."""
+
+    exit_code: int | None = None  # the program's own; None if it never started
+    stdout: str = ""
+    stderr: str = ""
+    findings: tuple[Finding, ...] = ()
+    launches: tuple[Launch, ...] = ()
+    truncated: bool = False
+    unjudged: Finding | None = None
+
+    @property
+    def verdict(self) -> ExitCode:
+        if self.unjudged:
+            return ExitCode.COULD_NOT_JUDGE
+        clean = self.exit_code == 0 and not any(finding.is_error for finding in self.findings)
+        return ExitCode.PASSED if clean else ExitCode.FELL_SHORT
+
+    def to_json(self) -> Json:
+        return {
+            "format": formats.JSON_OUTPUT,
+            **vars(self),
+            "findings": [finding.to_json() for finding in self.findings],
+            "launches": [launch.to_json() for launch in self.launches],
+            "unjudged": self.unjudged.to_json() if self.unjudged else None,
+        }

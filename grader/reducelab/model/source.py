@@ -1,0 +1,70 @@
+"""A CUDA file as its author saved it, and as the compiler is to see it."""
+
+import functools
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from reducelab.base import limits
+from reducelab.base.text import decode, read_bytes
+
+_COMMENT_OR_LITERAL = re.compile(
+    r"""//[^\n]* | /\*.*?(?:\*/|\Z) | "(?:\\.|[^"\\\n])*"? | '(?:\\.|[^'\\\n])' """,
+    re.S | re.X,
+)
+_BRACKETED = re.compile(r"<[^<>]*>|\[[^][]*\]")
+_LAST_WORD = re.compile(r"[\s*&](\w+)\s*(?:=.*)?$", re.S)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Read once, so that a save in the middle of a check cannot mix two versions."""
+
+    path: Path
+    data: bytes
+
+    @classmethod
+    def read(cls, path: Path) -> "Source":
+        return cls(path, read_bytes(path, limits.SOURCE_SIZE.value))
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def is_too_large(self) -> bool:
+        return len(self.data) > limits.SOURCE_SIZE.value
+
+    @functools.cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    @functools.cached_property
+    def text(self) -> str:
+        return decode(self.data)
+
+    @functools.cached_property
+    def code_lines(self) -> list[str]:
+        """The lines, with comments and literals blanked out. They serve messages, never marks."""
+        blanked = _COMMENT_OR_LITERAL.sub(lambda found: re.sub(".", " ", found[0]), self.text)
+        return blanked.split("\n")
+
+    def lines_matching(self, pattern: str) -> list[int]:
+        numbered = enumerate(self.code_lines, start=1)
+        return [number for number, line in numbered if re.search(pattern, line)]
+
+    def parameter_name(self, function: str, position: int) -> str | None:
+        """None unless every definition of the function agrees. PTX keeps no such names."""
+        definition = rf"\b{re.escape(function)}\s*\(([^()]*)\)\s*\{{"
+        definitions = re.findall(definition, "\n".join(self.code_lines))
+        names = {_parameter_name(parameters, position) for parameters in definitions}
+        return names.pop() if len(names) == 1 else None
+
+
+def _parameter_name(parameters: str, position: int) -> str | None:
+    while _BRACKETED.search(parameters):
+        parameters = _BRACKETED.sub(" ", parameters)
+    declarations = parameters.split(",")
+    word = _LAST_WORD.search(declarations[position]) if position < len(declarations) else None
+    return word[1] if word else None

@@ -1,0 +1,32 @@
+"""Gathers the report's parts, and fills in its template."""
+
+from reducelab.model.options import Progress
+from reducelab.model.result import CheckResult
+from reducelab.model.source import Source
+from reducelab.student.choosing import Choice
+from reducelab.student.ladder import LADDER_MEASURES, LADDER_N, build_ladder
+from reducelab.views.annotated_source import LINE_MEASURES, annotate
+from reducelab.views.pages import render_page
+from reducelab.views.traced_run import MEASURES, traced_run
+from reducelab.views.tree_pictures import telling_size, tree_pictures
+
+
+def report_page(chosen: Choice, result: CheckResult, n: int | None, tell: Progress) -> str:
+    """`result` is the file's whole check. `n` is the size to draw, if the student chose one."""
+    lab, source = chosen.lab, Source.read(chosen.file)
+    tell("tracing one block")
+    run = traced_run(lab, chosen.file, telling_size(result) if n is None else n, chosen.options)
+    return render_page(
+        "report.html",
+        lab=lab,
+        result=result,
+        file_name=source.name,
+        n=run.n,
+        trees=tree_pictures(run, lab.type),
+        lines=[] if source.is_too_large else annotate(source, run.launches, result.findings),
+        line_measures=LINE_MEASURES,
+        ladder=build_ladder(chosen, result, tell),
+        ladder_n=LADDER_N,
+        ladder_measures=LADDER_MEASURES,
+        measure_names=MEASURES,
+    )

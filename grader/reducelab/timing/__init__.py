@@ -1,0 +1,1 @@
+"""Speed on a real GPU. docs/performance.md describes the method."""

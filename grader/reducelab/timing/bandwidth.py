@@ -1,0 +1,109 @@
+"""Times a submission against its lab's reference, for the bandwidth part of the score."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reducelab.base.errors import GraderError
+from reducelab.base.formats import Json
+from reducelab.model.finding import Finding
+from reducelab.model.lab import Lab
+from reducelab.model.options import Progress
+from reducelab.timing.samples import STEADY_N, Heat, size_name
+from reducelab.timing.timer import ProgramFailedError, time_programs
+from reducelab.toolchain.building import Program
+from reducelab.toolchain.gpu import Gpu
+
+# Runs vary by about a microsecond, which is 4% of the time at 2^24 on an H100.
+GRADED_SIZES = (2**26, 2**28)
+_RUNS = 15  # long inputs vary little, and others may be waiting for the GPU
+_SUBMISSION, _REFERENCE = 0, 1
+
+
+@dataclass(frozen=True)
+class Bandwidth:
+    """One of three outcomes.
+
+    `ratio` is set: the submission's time over the reference's, as a geometric mean of the sizes.
+    `finding` is set: the submission went wrong while it was timed, and earns nothing here.
+    Neither is: the part is not measured, and `notes` say why.
+    """
+
+    gpu: Gpu
+    reference: str  # "solution" or "cub"
+    ratio: float | None = None
+    finding: Finding | None = None
+    heats: tuple[Heat, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        if self.ratio is None:
+            return "it went wrong while it was timed" if self.finding else "no reliable timing"
+        largest = self.heats[-1]
+        reference = "CUB" if self.reference == "cub" else "the solution"
+        return (
+            f"{self.ratio:.2f}× {reference}'s time; "
+            f"{largest.gbps(_SUBMISSION):,.0f} GB/s at n = {size_name(largest.n)}"
+        )
+
+    def to_json(self) -> Json:
+        return {
+            "gpu": self.gpu.name,
+            "pin_gbps": round(self.gpu.pin_gbps),
+            "reference": self.reference,
+            "ratio": self.ratio,
+            "reliable": not any(heat.disturbance for heat in self.heats),
+            "sizes": [_heat_json(heat) for heat in self.heats],
+            "notes": list(self.notes),
+        }
+
+
+def measure_bandwidth(
+    gpu: Gpu,
+    lab: Lab,
+    submission: Program,
+    reference: Program,
+    progress: Progress,
+    sizes: Sequence[int] = GRADED_SIZES,
+) -> Bandwidth:
+    try:
+        timing = time_programs(
+            gpu, lab, (submission, reference), sizes, progress, runs=_RUNS, subject=lab.file_name
+        )
+    except ProgramFailedError as failure:
+        if failure.program == _REFERENCE:
+            raise GraderError(f"The reference failed while it was timed: {failure}.") from None
+        return Bandwidth(gpu, lab.bandwidth, finding=failure.finding)
+    smallest = min(STEADY_N, *sizes)
+    heats = tuple(heat for n, heat in sorted(timing.heats.items()) if n >= smallest)
+    if obstacle := _obstacle(heats):
+        return Bandwidth(gpu, lab.bandwidth, heats=heats, notes=(*timing.notes, obstacle))
+    ratio = statistics.geometric_mean(map(_ratio, heats))
+    return Bandwidth(gpu, lab.bandwidth, ratio, heats=heats, notes=tuple(timing.notes))
+
+
+def _obstacle(heats: Sequence[Heat]) -> str:
+    if not heats:
+        return f"Bandwidth is not marked, since times below n = {size_name(STEADY_N)} are unsteady."
+    for heat in heats:
+        if heat.disturbance:
+            return f"Bandwidth is not marked, since the timing was unreliable: {heat.disturbance}."
+    return ""
+
+
+def _ratio(heat: Heat) -> float:
+    return heat.programs[_SUBMISSION].microseconds / heat.programs[_REFERENCE].microseconds
+
+
+def _heat_json(heat: Heat) -> Json:
+    submission, reference = heat.programs
+    return {
+        "n": heat.n,
+        "microseconds": round(submission.microseconds, 2),
+        "gbps": round(heat.gbps(_SUBMISSION), 1),
+        "spread": round(submission.spread, 4),
+        "reference_microseconds": round(reference.microseconds, 2),
+        "reference_spread": round(reference.spread, 4),
+        "ratio": round(_ratio(heat), 4),
+    }

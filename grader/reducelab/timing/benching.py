@@ -1,0 +1,134 @@
+"""Builds the files, and times those with the same signature together, beside CUB."""
+
+import contextlib
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from reducelab.base.errors import GraderError
+from reducelab.model.lab import Lab
+from reducelab.model.options import Progress
+from reducelab.timing.bench_rows import CUB, Bench, Row
+from reducelab.timing.reference import built_cub, built_file, cub_can_do
+from reducelab.timing.samples import Heat, size_name
+from reducelab.timing.timer import ProgramFailedError, Timing, time_programs
+from reducelab.toolchain.building import BuildError, MissingLibraryError, Program
+from reducelab.toolchain.discovery import find_toolchain
+from reducelab.toolchain.gpu import Gpu
+
+SIZES = tuple(2**power for power in (10, 16, 20, 22, 24, 26, 28, 30))
+_RUNS = 31
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    title: str
+    lab: Lab  # whose signature it has
+    file: Path | None  # None is CUB
+
+
+def lab_entry(lab: Lab, file: Path) -> Entry:
+    return Entry(lab.number, lab.title, lab, file)
+
+
+def run_bench(gpu: Gpu, entries: Sequence[Entry], sizes: Sequence[int], tell: Progress) -> Bench:
+    bench = Bench(gpu.name, round(gpu.pin_gbps), gpu.driver, find_toolchain().version)
+    groups = _groups(entries)
+    with contextlib.ExitStack() as cleanup:
+        everything = [entry for group in groups for entry in group]
+        programs = iter(_build_all(gpu, everything, cleanup, tell))
+        for group in groups:
+            built = []
+            for entry, program in zip(group, programs, strict=False):
+                if isinstance(program, Program):
+                    built.append((entry, program))
+                else:
+                    _note_failure(bench, entry, program)
+            _time_group(gpu, built, sizes, bench, tell)
+    bench.notes = list(dict.fromkeys(bench.notes))
+    return bench
+
+
+def _groups(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """Entries that can take turns on one input, with CUB last where it has such a reduction."""
+    groups: dict[object, list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(entry.lab.problem, []).append(entry)
+    for group in groups.values():
+        lab = group[0].lab
+        if cub_can_do(lab):
+            group.append(Entry(CUB, f"CUB ({lab.type} {lab.operation})", lab, None))
+    return list(groups.values())
+
+
+def _build_all(
+    gpu: Gpu, entries: Sequence[Entry], cleanup: contextlib.ExitStack, tell: Progress
+) -> list[Program | str]:
+    """Each entry's program, or why it has none."""
+
+    def build(entry: Entry) -> Program | str:
+        lab, file = entry.lab, entry.file
+        try:
+            building = built_file(gpu, lab, file) if file else built_cub(gpu, lab)
+            return cleanup.enter_context(building)
+        except (BuildError, MissingLibraryError) as error:
+            return str(error)
+
+    programs: list[Program | str] = []
+    tell(f"compiling {len(entries)} programs")
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for program in pool.map(build, entries):
+            programs.append(program)
+            tell(f"compiled {len(programs)} of {len(entries)} programs")
+    return programs
+
+
+def _note_failure(bench: Bench, entry: Entry, why: str) -> None:
+    if entry.name == CUB:
+        raise GraderError(f"The baseline, {entry.title}, failed: {why}", "reducelab doctor")
+    bench.failed[entry.name] = why
+
+
+def _time_group(
+    gpu: Gpu, built: list[tuple[Entry, Program]], sizes: Sequence[int], bench: Bench, tell: Progress
+) -> None:
+    """A program that goes wrong is left out, and the others start again without it."""
+    while any(entry.name != CUB for entry, _ in built):
+        entries, programs = [entry for entry, _ in built], [program for _, program in built]
+        subject = ", ".join(entry.name for entry in entries if entry.name != CUB)
+        try:
+            timing = time_programs(
+                gpu, entries[0].lab, programs, sizes, tell, runs=_RUNS, subject=subject
+            )
+        except ProgramFailedError as failure:
+            _note_failure(bench, built.pop(failure.program)[0], str(failure))
+        else:
+            _note_timing(bench, entries, timing)
+            return
+
+
+def _note_timing(bench: Bench, entries: Sequence[Entry], timing: Timing) -> None:
+    bench.notes += timing.notes
+    for n, heat in sorted(timing.heats.items()):
+        bench.rows += [_row(entry, heat, place) for place, entry in enumerate(entries)]
+        if heat.disturbance:
+            bench.notes.append(f"Times at n = {size_name(n)} are unreliable: {heat.disturbance}.")
+
+
+def _row(entry: Entry, heat: Heat, place: int) -> Row:
+    samples = heat.programs[place]
+    return Row(
+        name=entry.name,
+        title=entry.title,
+        type=entry.lab.type,
+        operation=entry.lab.operation,
+        shape=entry.lab.shape,
+        n=heat.n,
+        microseconds=round(samples.microseconds, 2),
+        gbps=round(heat.gbps(place), 2),
+        spread=round(samples.spread, 4),
+        reliable=not heat.disturbance,
+    )

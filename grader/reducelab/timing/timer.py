@@ -1,0 +1,131 @@
+"""Runs the judge's time mode, whose report native/judge/timing/timing.h describes."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from reducelab.base.errors import GraderError
+from reducelab.base.formats import Json
+from reducelab.judge.answers import instead_of
+from reducelab.judge.conversion import read_answer, read_findings
+from reducelab.judge.invoking import JudgeError, invoke_judge, problem_arguments
+from reducelab.model.finding import Finding
+from reducelab.model.lab import Lab
+from reducelab.model.options import Progress
+from reducelab.timing.lock import gpu_lock
+from reducelab.timing.samples import Heat, Samples, size_name
+from reducelab.toolchain.building import Program
+from reducelab.toolchain.gpu import Gpu
+
+_ATTEMPTS = 3
+_RETRY_PAUSE_SECONDS = 1
+_WHY_CHECKED = "Every timed run has a new input and garbage in *out, and its answer is checked."
+
+
+class ProgramFailedError(Exception):
+    """The program at this place in the list gave a wrong answer, broke a rule or crashed."""
+
+    def __init__(self, program: int, finding: Finding) -> None:
+        super().__init__(finding.message)
+        self.program, self.finding = program, finding
+
+
+@dataclass
+class Timing:
+    heats: dict[int, Heat] = field(default_factory=dict)  # by n
+    shrunk: dict[int, int] = field(default_factory=dict)  # sizes that did not fit: what did, or 0
+
+    @property
+    def notes(self) -> list[str]:
+        if not self.shrunk:
+            return []
+        asked = " and ".join(map(size_name, self.shrunk))
+        fitted = max(self.shrunk.values())
+        instead = f"it was cut to {size_name(fitted)}" if fitted else "no size fits"
+        return [f"The GPU has too little free memory for n = {asked}, so {instead}."]
+
+    def add(self, heat: Json) -> None:
+        n = heat["n"]
+        if n != heat["asked"]:
+            self.shrunk[heat["asked"]] = n
+        if n:
+            programs = tuple(Samples(tuple(runs)) for runs in heat["microseconds"])
+            self.heats[n] = Heat(n, heat["input_bytes"], programs, heat["sharing"])
+
+
+def time_programs(
+    gpu: Gpu,
+    lab: Lab,
+    programs: Sequence[Program],
+    sizes: Sequence[int],
+    progress: Progress,
+    *,
+    runs: int,
+    subject: str,
+) -> Timing:
+    """Times programs with `lab`'s signature, the reference last. A disturbed size is tried again.
+
+    Raises ProgramFailedError for the first program that goes wrong.
+    """
+    timing = Timing()
+    with gpu_lock(gpu, progress):
+        progress(f"timing {subject} on the {gpu.name}")
+        for attempt in range(_ATTEMPTS):
+            if attempt:
+                progress(f"timing {subject} again, since something else was using the GPU")
+                time.sleep(_RETRY_PAUSE_SECONDS)
+            for reported in _run_heats(lab, programs, sizes, runs):
+                timing.add(reported)
+            sizes = [n for n, heat in timing.heats.items() if heat.disturbance]
+            if not sizes:
+                break
+    for heat in timing.heats.values():
+        _refuse_impossible(gpu, heat)
+    return timing
+
+
+def _run_heats(
+    lab: Lab, programs: Sequence[Program], sizes: Sequence[int], runs: int
+) -> list[Json]:
+    # Never the check's seed: a submission that knew it would know every input.
+    options = [f"--seed={secrets.randbits(63)}", *(f"--case=n={n},calls={runs}" for n in sizes)]
+    files = [str(program.path) for program in programs]
+    arguments = ["time", *problem_arguments(lab.problem), *options, "--", *files]
+    try:
+        report = invoke_judge(arguments)
+    except JudgeError as error:
+        raise GraderError(f"The timer failed: {error}", "reducelab doctor") from None
+    if "failure" in report:
+        raise _failure(report["failure"], lab, programs)
+    return list(report["heats"])
+
+
+def _failure(failure: Json, lab: Lab, programs: Sequence[Program]) -> Exception:
+    index = failure["program"]
+    if answer := failure.get("answer"):
+        n = failure["n"]
+        message = f"in a timed run with n = {n}, {instead_of(read_answer(answer), lab)}"
+        details = {
+            "n": n,
+            "expected": answer["expected"],
+            "actual": answer["actual"],
+            "device": "gpu",
+        }
+        return ProgramFailedError(
+            index, Finding("wrong-result", message, why=_WHY_CHECKED, details=details)
+        )
+    findings, unsupported = read_findings(failure, programs[index])
+    if unsupported:
+        return GraderError(f"The timing could not go on: {unsupported.message}.")
+    return ProgramFailedError(index, next(each for each in reversed(findings) if each.is_error))
+
+
+def _refuse_impossible(gpu: Gpu, heat: Heat) -> None:
+    """Memory cannot be read faster than its pins carry it, so such a figure is a broken one."""
+    fastest = max(map(heat.gbps, range(len(heat.programs))))
+    if gpu.pin_gbps and fastest > gpu.pin_gbps:
+        raise GraderError(
+            f"The timer measured {fastest:,.0f} GB/s at n = {size_name(heat.n)}, "
+            f"above the {gpu.pin_gbps:,.0f} GB/s that this GPU's memory can deliver."
+        )

@@ -1,1 +1,0 @@
-"""What one block did, rebuilt from the simulator's trace of it."""

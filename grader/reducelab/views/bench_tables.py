@@ -1,0 +1,49 @@
+"""A bench run's tables, as rows of text that a terminal or a page can lay out."""
+
+import statistics
+from collections.abc import Sequence
+
+from reducelab.timing.bench_rows import CUB, HARRIS_STEPS, Bench, Row
+from reducelab.timing.samples import size_name
+
+Table = list[list[str]]  # the first row is the heading
+
+
+def harris_table(bench: Bench) -> Table:
+    """Harris's own columns at one size, with each step's gain over the one before and the first."""
+    rows = [row for series in bench.series() for row in series if row.n == bench.table_n]
+    steps = [row for row in rows if row.name in HARRIS_STEPS]
+    table = [["Lab", "Time (µs)", "GB/s", "Step", "Cumulative", "Of pins", "Of CUB", "Spread"]]
+    for row in rows:
+        gains = ["", ""]
+        if row in steps[1:]:
+            earlier = steps[steps.index(row) - 1], steps[0]
+            gains = [_times(step.microseconds / row.microseconds) for step in earlier]
+        of_pins = f"{row.gbps / bench.pin_gbps:.1%}" if bench.pin_gbps else ""
+        of_cub = bench.speed_over_cub(row) if row.name != CUB else None
+        spread = f"{row.spread:.1%}" if row.reliable else "unreliable"
+        speed = [f"{row.microseconds:,.1f}", f"{row.gbps:,.0f}"]
+        table.append(
+            [row.label, *speed, *gains, of_pins, f"{of_cub:.1%}" if of_cub else "", spread]
+        )
+    return table
+
+
+def against_cub_table(bench: Bench, names: Sequence[str] | None = None) -> Table:
+    """CUB's time over each lab's, at every size."""
+    table = [["Lab", *map(size_name, bench.sizes), "Mean"]]
+    for series in bench.series():
+        speeds = speeds_over_cub(bench, series)
+        if speeds and series[0].name != CUB and (names is None or series[0].name in names):
+            cells = [_times(speeds[n]) if n in speeds else "" for n in bench.sizes]
+            mean = statistics.geometric_mean(speeds.values())
+            table.append([series[0].label, *cells, _times(mean)])
+    return table
+
+
+def speeds_over_cub(bench: Bench, series: Sequence[Row]) -> dict[int, float]:
+    return {row.n: speed for row in series if (speed := bench.speed_over_cub(row))}
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:.2f}×"

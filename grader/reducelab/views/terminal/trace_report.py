@@ -1,0 +1,116 @@
+"""What `check --trace` prints: one block's shared memory at each barrier."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from rich.console import Console
+from rich.text import Text
+
+from reducelab.analysis.shared_memory import (
+    NEVER_WRITTEN,
+    NOT_RECORDED,
+    ArrayState,
+    Snapshot,
+    snapshots,
+)
+from reducelab.analysis.wording import TRACED_BYTES, counted, launch_text, place_of, show_bits
+from reducelab.base.text import printable
+from reducelab.model.launch import Launch, Trace
+
+_MOST_SNAPSHOTS = 40
+_MOST_RESULTS = 8
+_SHORTEST_RUN = 8  # equal slots at an array's end are summed up in words from this many
+
+
+def print_trace(console: Console, launches: Sequence[Launch], element_type: str) -> None:
+    """`launches` are those of one call of `reduce`."""
+    for number, launch in enumerate(launches, 1):
+        if launch.trace:
+            console.print()
+            heading = f"launch {number} of {len(launches)}: {launch_text(launch)}"
+            console.print(Text(f"{heading}, block {launch.trace.block}", "bold"), soft_wrap=True)
+            for line in _trace_lines(launch.trace, element_type, console.width):
+                console.print(line, soft_wrap=True)
+
+
+def _trace_lines(trace: Trace, element: str, width: int) -> Iterator[Text]:
+    moments = list(islice(snapshots(trace, element), _MOST_SNAPSHOTS + 1))
+    shown = {slot for moment in moments for array in moment.arrays for slot in array.slots}
+    if shown:
+        yield Text(f"  {_legend(shown)}", "dim")
+    else:
+        yield Text("  This block does not use shared memory.")
+    cell = max(map(len, shown), default=0) + 2
+    endings: dict[str, str] = {}  # what was last said of each array's end
+    for moment in moments[:_MOST_SNAPSHOTS]:
+        yield Text(f"  {_heading(moment)}", "cyan")
+        for array in moment.arrays:
+            yield from _array_lines(array, cell, width)
+            before, endings[array.name] = endings.get(array.name), _ending(array)
+            if endings[array.name] not in ("", before):
+                yield Text(f"    {endings[array.name]}", "dim")
+    if trace.truncated or len(moments) > _MOST_SNAPSHOTS:
+        yield Text("  The block goes on. A smaller --n gives a shorter trace.")
+    else:
+        yield from islice(_result_lines(trace, element), _MOST_RESULTS)
+
+
+def _legend(shown: set[str]) -> str:
+    meanings = {NEVER_WRITTEN: "never written", NOT_RECORDED: "value not recorded"}
+    used = [f"{sign} {meaning}" for sign, meaning in meanings.items() if sign in shown]
+    return "   ".join(["* just written; rows with nothing new are left out", *used])
+
+
+def _heading(moment: Snapshot) -> str:
+    wrote = (
+        f"{counted(moment.writers, 'thread')} wrote" if moment.writers else "nothing was written"
+    )
+    if moment.barrier is None:
+        return f"at the end: {wrote}"
+    if moment.barrier.op == "warp-barrier":
+        return f"warp {moment.barrier.warp}'s barrier, {place_of(moment.barrier)}: {wrote}"
+    return f"barrier, {place_of(moment.barrier)}: {wrote}"
+
+
+def _array_lines(array: ArrayState, cell: int, width: int) -> Iterator[Text]:
+    name, count = printable(array.name), len(array.slots)
+    margin = len(f"    {name}[{count}]")
+    across = next((each for each in (16, 8) if margin + each * cell <= width), 4)
+    end = _start_of_final_run(array.slots)
+    for start in range(0, end, across):
+        slots = range(start, min(start + across, end))
+        if array.fresh.isdisjoint(slots):
+            continue
+        line = Text(f"    {name}[{start}]".ljust(margin))
+        for slot in slots:
+            mark, style = ("*", "bold") if slot in array.fresh else (" ", "dim")
+            line.append(f"{array.slots[slot]}{mark}".rjust(cell), style)
+        line.rstrip()
+        yield line
+
+
+def _ending(array: ArrayState) -> str:
+    start, last = _start_of_final_run(array.slots), len(array.slots) - 1
+    if start > last:
+        return ""
+    value = "unwritten" if array.slots[last] == NEVER_WRITTEN else array.slots[last]
+    return f"{printable(array.name)}[{start}] to [{last}] are all {value}"
+
+
+def _start_of_final_run(slots: Sequence[str]) -> int:
+    start = len(slots)
+    while start > 0 and slots[start - 1] == slots[-1]:
+        start -= 1
+    return start if len(slots) - start >= _SHORTEST_RUN else len(slots)
+
+
+def _result_lines(trace: Trace, element: str) -> Iterator[Text]:
+    verbs = {"global-store": "stores {} in {}", "global-atomic": "applies {} atomically to {}"}
+    for event in trace.events:
+        if event.op not in verbs:
+            continue
+        for thread, offset, bits in zip(event.threads, event.offsets, event.values, strict=True):
+            value = show_bits(bits, min(event.size, TRACED_BYTES), element)
+            place = printable(f"{event.array or 'memory'}[{offset // event.size}]")
+            action = verbs[event.op].format(value, place)
+            yield Text(f"  {place_of(event)}: thread {thread} {action}", "cyan")
