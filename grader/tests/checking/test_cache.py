@@ -57,7 +57,7 @@ def test_check_and_grade_both_judge_afresh_under_new_rules(root, tmp_path):
     assert scores() == (True, "pass")
     rules = copy / "grader/reducelab/analysis/rules/steps.py"
     rules.write_text(rules.read_text().replace("if worst > 1:", "if worst > 0:"))
-    assert scores() == (False, "fail")
+    assert scores() == (False, "needs-review")  # as the solution itself now fails
 
 
 def test_a_damaged_entry_is_a_miss(own_cache):

@@ -72,11 +72,12 @@ def test_a_course_can_excuse_the_lockstep_tail(check, tmp_path):
 def test_an_excused_tail_excuses_nothing_else(check, tmp_path):
     code = next((find_lab("05").solution_folder / "wrong").glob("*volatile*.cu")).read_text()
     two_passes = """void reduce(const int *in, size_t n, int *out, int *scratch) {
-        unsigned blocks = n ? (n + TILE - 1) / TILE : 1;
-        sum_blocks<<<blocks, BLOCK>>>(in, n, scratch);
-        sum_blocks<<<1, BLOCK>>>(scratch, blocks, out);
+        unsigned blocks = n / 512 + 1;
+        add<<<blocks, 256>>>(in, n, scratch);
+        add<<<1, 256>>>(scratch, blocks, out);
     }"""
     (tmp_path / "course.toml").write_text("lockstep = true\n")
+    code = code.replace("atomicAdd(out, s[0])", "out[blockIdx.x] = s[0]")
     code = code.partition("void reduce(")[0] + two_passes
     done = check(code, "--course", "course.toml", "--json", lab="05")
     assert (done.returncode, finding_of(done, "wrong-result")["n"] > 512 * 512) == (1, True)

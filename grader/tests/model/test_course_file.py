@@ -3,6 +3,7 @@ import re
 import pytest
 
 from reducelab.base.errors import UsageError
+from reducelab.model.catalog import find_lab
 from reducelab.model.course import load_course
 from reducelab.model.options import Thresholds, Weights
 
@@ -38,7 +39,7 @@ def test_a_lab_inherits_what_it_does_not_set(load, encoding):
     assert (third.weight, third.options.lockstep_warning) == (1, False)
     assert (fifth.weight, fifth.options.lockstep_warning, fifth.options.seed) == (2, True, 4242)
     assert fifth.options.weights == Weights(50, 20, 30, 0)
-    assert fifth.options.thresholds == Thresholds(1.2, 4)
+    assert fifth.options.thresholds == Thresholds(None, 4)
 
 
 def test_a_copy_scores_alike_and_the_public_one_has_no_seed(load):
@@ -52,7 +53,7 @@ def test_a_copy_scores_alike_and_the_public_one_has_no_seed(load):
 @pytest.mark.parametrize(
     ("text", "key"),
     [
-        ("format = 2", "format"),
+        ("format = 3", "format"),
         ("sead = 1", "sead"),
         ("seed = -1", "seed"),
         ("seed = 'secret'", "seed"),

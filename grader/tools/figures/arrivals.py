@@ -6,7 +6,7 @@ from functools import cache
 from figures.runs import HERE
 from reducelab.checking.programs import run_file
 from reducelab.judge.running import RunOptions
-from reducelab.views.pictures.canvas import MARGIN, Canvas
+from reducelab.views.pictures.svg import MARGIN, Canvas
 
 _SEEDS = (1, 2, 3)
 _LEFT, _PITCH, _ROW = 70, 66, 34

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from reducelab.analysis.wording import counted
 from reducelab.model.launch import TraceEvent
-from reducelab.views.pictures.canvas import MARGIN, Canvas
+from reducelab.views.pictures.svg import MARGIN, Canvas
 
 BANKS, WORD, SECTOR = 32, 4, 32
 _PITCH, _CELL = 24, 17

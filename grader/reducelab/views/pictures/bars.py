@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from reducelab.views.pictures.canvas import MARGIN, Canvas
+from reducelab.views.pictures.svg import MARGIN, Canvas
 
 _WIDTH, _ROW, _CODE_CHARACTER = 836, 24, 7.3
 

@@ -1,6 +1,6 @@
 """The tree's signs, and the key that names them. Each has a shape of its own, not just a colour."""
 
-from reducelab.views.pictures.canvas import MARGIN, Canvas, text_width
+from reducelab.views.pictures.svg import MARGIN, Canvas, text_width
 
 _MEANINGS = {
     "busy": "works",

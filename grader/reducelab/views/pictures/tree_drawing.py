@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from reducelab.analysis.tree import Level, Node, Position
 from reducelab.analysis.wording import element_size, show_bits
 from reducelab.model.launch import WARP
-from reducelab.views.pictures.canvas import MARGIN, Canvas
 from reducelab.views.pictures.legend import draw_cross, draw_legend, draw_pointer
+from reducelab.views.pictures.svg import MARGIN, Canvas
 
 MOST_LEVELS = 24
 _LEFT, _TOP, _PLOT_WIDTH = 150, 58, 672
