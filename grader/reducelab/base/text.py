@@ -18,9 +18,14 @@ _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u206
 
 def decode(data: bytes) -> str:
     """The text of a user's file, with no byte order mark and with \\n ending each line."""
-    offered = _ENCODINGS + _UNMARKED_UTF_16 * (0 in data)
-    text = charset_normalizer.from_bytes(data, cp_isolation=offered, threshold=math.inf).best()
-    return re.sub(r"\r+\n|\r", "\n", str(text)).removesuffix("\x1a")
+    is_wide = 0 in data
+    offered = _ENCODINGS + _UNMARKED_UTF_16 * is_wide
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=offered, threshold=math.inf, preemptive_behaviour=False
+    )
+    # They come most likely first, but valid UTF-8 is never an accident, however odd its letters.
+    text = str(max(readings, key=lambda each: each.encoding == "utf_8" and not is_wide))
+    return re.sub(r"\r+\n|\r", "\n", text).removeprefix("ï»¿").removesuffix("\x1a")
 
 
 def read_bytes(path: Path, limit: int | None = None) -> bytes:

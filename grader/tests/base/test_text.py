@@ -48,3 +48,8 @@ def test_a_few_names_are_enough(text, encoding):
 
 def test_a_shift_jis_comment_leaves_the_code_whole():
     assert decode("// 合計を求める\nint x;\n".encode("shift_jis")).endswith("\nint x;\n")
+
+
+@pytest.mark.parametrize("text", ["b→", "\u200b", "// coding: latin-1 é", "id,name\n1,Дмитрий\n"])
+def test_valid_utf_8_is_read_as_that(text):
+    assert decode(text.encode()) == text
