@@ -1,6 +1,5 @@
 // The arguments of one call to `reduce`, in a form that suits every lab.
-#ifndef REDUCELAB_CALL_H
-#define REDUCELAB_CALL_H
+#pragma once
 
 #include <stdint.h>
 
@@ -19,6 +18,4 @@ void reducelab_call(const ReducelabCall *call);
 extern const char reducelab_problem[];  // such as "int:sum:plain"; for the plain main only
 #ifdef __cplusplus
 }
-#endif
-
 #endif

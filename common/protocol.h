@@ -1,7 +1,6 @@
 // The messages between the stand-in runtime and the judge. Each request gets one reply, and
 // either may be followed by a payload. Both ends run on one machine, so structs travel as they are.
-#ifndef REDUCELAB_PROTOCOL_H
-#define REDUCELAB_PROTOCOL_H
+#pragma once
 
 #include <stdint.h>
 
@@ -83,5 +82,3 @@ typedef struct {
 } FatBinaryHeader;
 
 #define FAT_BINARY_MAGIC 0xBA55ED50U
-
-#endif

@@ -2,8 +2,7 @@
 RUNTIME_DIR := $(BUILD)/libexec
 RUNTIME := $(addprefix $(RUNTIME_DIR)/,libreducelab-runtime.a lab_main.o libreducelab-plain.a)
 STAND_IN_SOURCES := $(wildcard common/runtime/*.c)
-PLAIN_SOURCES := common/plain_main.c grader/native/base/json.c \
-                 $(addprefix grader/native/judge/,problem.c input.c upload.c answer.c)
+PLAIN_SOURCES := $(wildcard grader/native/problem/*.c) grader/native/base/json.c
 # No sanitizers, since students link these; and no -g, so that only their own lines have names.
 COMPILE_RUNTIME = $(CC) $(C_STANDARD) $(C_WARNINGS) -O2 -fPIE -MMD -MP
 

@@ -1,7 +1,6 @@
 // The stand-in's line to the judge. Its names have a prefix, since they share a program with
 // whatever a student calls their own functions.
-#ifndef RUNTIME_CHANNEL_H
-#define RUNTIME_CHANNEL_H
+#pragma once
 
 #include <stddef.h>
 
@@ -21,5 +20,3 @@ Reply reducelab_ask(const Question *question);
 void reducelab_capture_stack(HostStack *stack);
 // Tells the judge that it cannot judge this program. `what` is a call's name, or a feature.
 _Noreturn void reducelab_unsupported(const char *what);
-
-#endif

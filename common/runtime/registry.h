@@ -1,7 +1,6 @@
 // The kernels and variables that nvcc's start-up code registers. Each is looked up on the
 // device only when the program first uses it.
-#ifndef RUNTIME_REGISTRY_H
-#define RUNTIME_REGISTRY_H
+#pragma once
 
 #include "runtime/runtime.h"
 
@@ -27,5 +26,3 @@ typedef struct Symbol {
 Error reducelab_find_kernel(const void *function, Symbol **kernel);
 Error reducelab_find_variable(const void *shadow, Symbol **variable);
 Symbol *reducelab_register_variable(Module *module, const void *shadow, const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 // What the stand-in's files share. The types and numbers are those of CUDA's binary interface.
-#ifndef RUNTIME_RUNTIME_H
-#define RUNTIME_RUNTIME_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -60,5 +59,3 @@ void reducelab_pull_managed(void);
 
 Error cudaMemcpy(void *to, const void *from, size_t size, CopyKind kind);
 Error cudaDeviceSynchronize(void);
-
-#endif

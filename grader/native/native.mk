@@ -7,7 +7,7 @@ C_WARNINGS := -Wall -Wextra -Wshadow
 C_FLOATS := -ffp-contract=off -frounding-math
 COMPILE_C = $(CC) $(C_STANDARD) $(C_WARNINGS) $(C_FLOATS) $(CFLAGS) $(SANITIZE) -MMD -MP
 
-GRADER_SOURCES := $(shell find grader/native -name "*.c" -not -name main.c)
+GRADER_SOURCES := $(shell find grader/native -name "*.c" -not -name "*main.c")
 GRADER_OBJECTS := $(GRADER_SOURCES:%.c=$(BUILD)/obj/%.o)
 GRADER_LIBRARY := $(BUILD)/obj/libgrader.a
 JUDGE := $(BUILD)/libexec/reducelab-judge

@@ -18,12 +18,13 @@ enum { CHUNK_BYTES = 0 };
 enum { CHUNK_BYTES = 1 << 16 };
 #endif
 
-enum { EXIT_CANNOT_JUDGE = 3 };
+// The caller tells this from other failures by the status. docs/judge.md lists them all.
+enum { EXIT_OUT_OF_MEMORY = 4 };
 
 static void *or_exit(void *memory) {
     if (memory) return memory;
     fputs("reducelab: the judge ran out of memory\n", stderr);
-    exit(EXIT_CANNOT_JUDGE);
+    exit(EXIT_OUT_OF_MEMORY);
 }
 
 void *allocate_zeroed(size_t count, size_t size) {

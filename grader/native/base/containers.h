@@ -1,6 +1,5 @@
 // An arena, a growing array and a hash map. Running out of host memory ends the process.
-#ifndef UTIL_CONTAINERS_H
-#define UTIL_CONTAINERS_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -61,5 +60,3 @@ void map_free(Map *map);
 
 uint64_t hash_text(const char *text, size_t length);
 uint64_t hash_pair(uint64_t first, uint64_t second);
-
-#endif

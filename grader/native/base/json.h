@@ -1,6 +1,5 @@
 // A streaming JSON writer. `key` is NULL for an array's element or the top value.
-#ifndef UTIL_JSON_H
-#define UTIL_JSON_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,5 +21,3 @@ void json_double(Json *json, const char *key, double value);
 // NULL becomes null. Bytes that are not UTF-8 become U+FFFD.
 void json_string(Json *json, const char *key, const char *text);
 void json_bytes(Json *json, const char *key, const char *text, size_t length);
-
-#endif

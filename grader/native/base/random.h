@@ -1,6 +1,5 @@
 // SplitMix64: small, seedable, and the same on every machine.
-#ifndef UTIL_RANDOM_H
-#define UTIL_RANDOM_H
+#pragma once
 
 #include <stdint.h>
 
@@ -13,5 +12,3 @@ static inline uint64_t random_mix(uint64_t bits) {
 static inline uint64_t random_next(uint64_t *state) {
     return random_mix(*state += 0x9E3779B97F4A7C15ULL);
 }
-
-#endif

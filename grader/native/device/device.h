@@ -1,6 +1,5 @@
 // The one interface through which the judge drives a device, simulated or real.
-#ifndef UTIL_DEVICE_H
-#define UTIL_DEVICE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -80,5 +79,3 @@ struct Device {
     void (*destroy)(Device *);
     char name[256];
 };
-
-#endif

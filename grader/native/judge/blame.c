@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/names.h"
+#include "base/demangle.h"
 
 static bool is_repeat(const Blame *a, const Blame *b) {
     return strcmp(a->kind, b->kind) == 0 && strcmp(a->message, b->message) == 0 &&

@@ -1,6 +1,5 @@
 // The judge's own findings: what it holds against a submission's host code.
-#ifndef JUDGE_BLAME_H
-#define JUDGE_BLAME_H
+#pragma once
 
 #include "base/json.h"
 #include "protocol.h"
@@ -28,5 +27,3 @@ typedef struct {
 // newest error replaces the last, so the finding that ends a session is always there.
 void blame_add(BlameList *list, const Blame *blame);
 void blame_write(const BlameList *list, Json *json, const char *key);
-
-#endif

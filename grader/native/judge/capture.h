@@ -1,6 +1,5 @@
 // What a submission prints on one stream: all of it counted, and the start of it kept.
-#ifndef JUDGE_CAPTURE_H
-#define JUDGE_CAPTURE_H
+#pragma once
 
 #include <stdint.h>
 #include <stdio.h>
@@ -13,5 +12,3 @@ typedef struct {
 } Capture;
 
 void capture_add(Capture *capture, const char *text, size_t length);
-
-#endif

@@ -1,6 +1,5 @@
 // The submission's process, and the descriptors that lead to it.
-#ifndef JUDGE_CHILD_H
-#define JUDGE_CHILD_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -22,5 +21,3 @@ double child_processor_seconds(const Child *child);
 bool child_has_ended(Child *child);
 void child_kill(Child *child);
 void child_close(Child *child);
-
-#endif

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "judge/state.h"
+#include "judge/session_state.h"
 
 static const char HOST_RULES[] =
     "Host code may launch, memset, copy to or within the device, allocate, synchronise, query the "

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/choices.h"
 #include "base/containers.h"
-#include "judge/names.h"
 
 enum { MAX_MULTIPROCESSORS = 1024 };
 

@@ -1,11 +1,10 @@
 // What the command line asks for. docs/judge.md describes it.
-#ifndef JUDGE_JOB_H
-#define JUDGE_JOB_H
+#pragma once
 
 #include "base/containers.h"
 #include "judge/confine/confine.h"
-#include "judge/problem.h"
 #include "judge/session.h"
+#include "problem/problem.h"
 #include "sim/sim.h"
 
 // How much is recorded about each simulated launch.
@@ -34,5 +33,3 @@ typedef struct {
 
 // `argv[0]` is "lab", "run" or "time". On wrong use it prints why, and returns false.
 bool job_parse(Job *job, int argc, char **argv);
-
-#endif

@@ -1,6 +1,5 @@
 // The two things a judge can do with a session: judge a lab's cases, or run a whole program.
-#ifndef JUDGE_JUDGING_H
-#define JUDGE_JUDGING_H
+#pragma once
 
 #include "judge/job.h"
 
@@ -29,5 +28,3 @@ static inline void judging_prepare_trace(const Judging *judging) {
     bool traced = judging->launch_count < MAX_TRACED_LAUNCHES;
     sim_trace_block(judging->device, traced ? judging->detail.trace_block : -1);
 }
-
-#endif

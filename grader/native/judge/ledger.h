@@ -1,6 +1,5 @@
 // The device memory that a submission may name. Its requests are checked against this alone.
-#ifndef JUDGE_LEDGER_H
-#define JUDGE_LEDGER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -31,5 +30,3 @@ LedgerEntry *ledger_find(const Ledger *ledger, uint64_t address, uint64_t size);
 // The entry that starts exactly here, or NULL.
 LedgerEntry *ledger_starting_at(const Ledger *ledger, uint64_t address);
 void ledger_remove(Ledger *ledger, LedgerEntry *entry);
-
-#endif

@@ -1,5 +1,5 @@
 // The buffers that the judge lends to `reduce`.
-#include "judge/state.h"
+#include "judge/session_state.h"
 
 uint64_t session_lend(Session *session, const char *name, size_t size, bool read_only) {
     LedgerEntry entry = {

@@ -1,6 +1,5 @@
 // What makes a request well formed, before anything acts on it.
-#ifndef JUDGE_MESSAGE_H
-#define JUDGE_MESSAGE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -10,5 +9,3 @@
 bool message_header_is_valid(const Request *request);
 // Whether the payload is what the kind calls for: a name, a whole fat binary, and so on.
 bool message_payload_is_valid(const Request *request, const void *payload);
-
-#endif

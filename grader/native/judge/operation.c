@@ -1,6 +1,6 @@
 #include "judge/operation.h"
 
-#include "base/names.h"
+#include "base/demangle.h"
 
 static const char *const KIND_NAMES[] = {"launch",   "memset", "copy",       "upload",
                                          "allocate", "free",   "synchronize"};

@@ -1,6 +1,5 @@
 // One thing that host code asked the device to do.
-#ifndef JUDGE_OPERATION_H
-#define JUDGE_OPERATION_H
+#pragma once
 
 #include "base/json.h"
 #include "device/device.h"
@@ -32,5 +31,3 @@ typedef struct {
 DeviceStatus operation_execute(const Operation *operation, Device *device);
 // Adds the operation's keys to an open object.
 void operation_write(const Operation *operation, DeviceStatus status, Json *json);
-
-#endif

@@ -5,7 +5,7 @@
 
 #include "base/containers.h"
 #include "judge/message.h"
-#include "judge/state.h"
+#include "judge/session_state.h"
 
 void serve_answer_with(Exchange *exchange, const void *bytes, size_t size) {
     exchange->answer = allocate_copy(bytes, size);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/containers.h"
-#include "judge/state.h"
+#include "judge/session_state.h"
 
 _Static_assert((int)PROTOCOL_MAX_PARAMETERS == (int)DEVICE_MAX_PARAMETERS &&
                    (int)PROTOCOL_MAX_PARAMETER_BYTES == (int)DEVICE_MAX_PARAMETER_BYTES,

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "judge/state.h"
+#include "judge/session_state.h"
 
 // Where a dry session pretends that its memory is. Nothing is ever done with these addresses.
 static const uint64_t PRETEND_BASE = 1ULL << 46, LARGEST_ALLOCATION = 1ULL << 40;

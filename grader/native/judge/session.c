@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/containers.h"
-#include "judge/state.h"
+#include "judge/session_state.h"
 #include "sim/sim.h"
 
 enum { LAB_OUTPUT_KEPT = 1 << 16, EXIT_CODE_OF_SIGNALS = 128 };

@@ -1,6 +1,5 @@
 // One submission's process, served over one device.
-#ifndef JUDGE_SESSION_H
-#define JUDGE_SESSION_H
+#pragma once
 
 #include "base/json.h"
 #include "call.h"
@@ -82,5 +81,3 @@ void session_print(void *session, const char *text, size_t length);
 void session_write(Session *session, Json *json);
 // Kills the process if it is still there.
 void session_destroy(Session *session);
-
-#endif

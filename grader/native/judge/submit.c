@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/containers.h"
-#include "judge/state.h"
+#include "judge/session_state.h"
 
 void submit_refused_launch(Session *session, const Operation *launch, DeviceStatus status) {
     const uint32_t *grid = launch->launch.grid, *block = launch->launch.block;

@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "judge/state.h"
+#include "judge/session_state.h"
 
 enum {
     POLL_MILLISECONDS = 50,

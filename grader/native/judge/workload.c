@@ -4,7 +4,7 @@
 
 #include "base/containers.h"
 #include "base/random.h"
-#include "judge/upload.h"
+#include "problem/upload.h"
 #include "sim/sim.h"
 
 typedef struct {

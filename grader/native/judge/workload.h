@@ -1,9 +1,8 @@
 // A case's buffers on the device: filled before each call to `reduce`, and checked after it.
-#ifndef JUDGE_WORKLOAD_H
-#define JUDGE_WORKLOAD_H
+#pragma once
 
-#include "judge/answer.h"
 #include "judge/session.h"
+#include "problem/answer.h"
 
 typedef struct {
     Session *session;
@@ -27,5 +26,3 @@ bool workload_check(Workload *workload, Verdict *verdict);
 // Reads the whole input back. A change is `forbidden`.
 bool workload_check_input(Workload *workload);
 void workload_close(Workload *workload);
-
-#endif

@@ -1,7 +1,6 @@
 // The simulator: a Device, plus what only a simulated device can tell.
 // docs/simulator-report.md describes the JSON.
-#ifndef SIM_SIM_H
-#define SIM_SIM_H
+#pragma once
 
 #include "base/json.h"
 #include "device/device.h"
@@ -49,5 +48,3 @@ void sim_write_launch(Device *device, Json *json, const char *key, bool by_line)
 void sim_write_findings(Device *device, Json *json, const char *key);
 // null, or what made an operation return DEVICE_NOT_SUPPORTED.
 void sim_write_unsupported(Device *device, Json *json, const char *key);
-
-#endif

@@ -1,6 +1,6 @@
 // Timing queued work with events, from a cold cache.
 #include "device/gpu/clock_kernels.h"
-#include "device/gpu/state.h"
+#include "device/gpu/gpu_state.h"
 
 enum { FLUSH_THREADS = 256, FLUSH_BYTES_A_BLOCK = 16 * FLUSH_THREADS, FLUSH_CACHE_SIZES = 4 };
 static const double SHARING_MICROSECONDS = 10000;  // several of the driver's time slices

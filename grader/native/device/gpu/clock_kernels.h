@@ -1,6 +1,5 @@
 // The clock's two kernels. They are PTX, which the driver compiles for whichever GPU it has.
-#ifndef GPU_CLOCK_KERNELS_H
-#define GPU_CLOCK_KERNELS_H
+#pragma once
 
 static const char CLOCK_KERNELS[] =
     ".version 6.3\n"
@@ -46,5 +45,3 @@ static const char CLOCK_KERNELS[] =
     "    @never st.global.u64 [at], high;\n"
     "    ret;\n"
     "}\n";
-
-#endif

@@ -1,7 +1,6 @@
 // The few CUDA driver calls that the grader makes. They are declared here and found with dlopen,
 // so that the grader builds and runs on a machine with no CUDA headers or driver.
-#ifndef GPU_DRIVER_H
-#define GPU_DRIVER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -81,5 +80,3 @@ typedef struct {
 
 bool driver_load(Driver *driver, char *why, size_t why_size);
 const char *driver_error_text(const Driver *driver, CuResult error);
-
-#endif

@@ -1,7 +1,7 @@
 // Opening and closing the GPU.
 #include <stdlib.h>
 
-#include "device/gpu/state.h"
+#include "device/gpu/gpu_state.h"
 
 static const double DEFAULT_WATCHDOG_SECONDS = 10;
 

@@ -1,6 +1,5 @@
 // A real GPU: a Device over the CUDA driver, plus the stopwatch that only hardware has.
-#ifndef GPU_GPU_H
-#define GPU_GPU_H
+#pragma once
 
 #include "device/device.h"
 
@@ -26,5 +25,3 @@ DeviceStatus gpu_stop_clock(Device *device, GpuLap *lap);
 
 // The share of a few milliseconds, from 0 to 1, that the GPU spent on other processes.
 DeviceStatus gpu_measure_sharing(Device *device, double *share);
-
-#endif

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/gpu/state.h"
+#include "device/gpu/gpu_state.h"
 
 static const uint32_t FAT_BINARY_MAGIC = 0xBA55ED50;
 

@@ -1,7 +1,7 @@
 // Waiting for the GPU with a time limit, and remembering what went wrong on it.
 #include <time.h>
 
-#include "device/gpu/state.h"
+#include "device/gpu/gpu_state.h"
 
 enum { MOST_QUEUED = 256 };  // well inside the driver's queue
 static const double SPIN_SECONDS = 0.02;

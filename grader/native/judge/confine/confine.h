@@ -1,8 +1,7 @@
 // Starts a submission so that it can talk to the judge and print, and nothing more.
 // Every guard is in force before exec, so constructors and ifunc resolvers are confined too.
 // docs/security.md says what each guard is for.
-#ifndef JUDGE_CONFINE_CONFINE_H
-#define JUDGE_CONFINE_CONFINE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -35,5 +34,3 @@ const char *confine_exec(const Confinement *confinement, const char *program, ch
 // A blocked system call is never made: it raises SIGSYS, with its number in si_syscall.
 // This says what the call was for, such as "open a file". Any number is safe to pass.
 const char *confine_describe_call(long number);
-
-#endif

@@ -1,6 +1,5 @@
 // Builds a seccomp filter from rules. The first rule that matches a system call decides it.
-#ifndef JUDGE_CONFINE_FILTER_H
-#define JUDGE_CONFINE_FILTER_H
+#pragma once
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -33,5 +32,3 @@ void filter_rule(Filter *filter, int call, uint32_t action);
 void filter_rule_if(Filter *filter, int call, const Condition *all_of, size_t count,
                     uint32_t action);
 bool filter_install(Filter *filter, uint32_t default_action);
-
-#endif

@@ -1,6 +1,5 @@
 // Landlock (Linux 5.13 and later): a process lists the files it needs and loses all the others.
-#ifndef JUDGE_CONFINE_LANDLOCK_H
-#define JUDGE_CONFINE_LANDLOCK_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -18,5 +17,3 @@ bool landlock_begin(Ruleset *rules);
 // Allows a file, or a folder with all that is under it. A path that cannot be found is skipped.
 bool landlock_allow(const Ruleset *rules, const char *path, FileAccess access);
 bool landlock_enforce(const Ruleset *rules);
-
-#endif

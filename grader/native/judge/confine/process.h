@@ -1,6 +1,5 @@
 // What a process gives up before it runs untrusted input. Each returns false with errno set.
-#ifndef JUDGE_CONFINE_PROCESS_H
-#define JUDGE_CONFINE_PROCESS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -18,5 +17,3 @@ bool process_die_with(pid_t parent);
 // one student's job cannot read another's. Only root can become it.
 uid_t process_unprivileged_user(void);
 bool process_become(uid_t user);
-
-#endif

@@ -1,6 +1,5 @@
 // Which system calls a submission may make.
-#ifndef JUDGE_CONFINE_SYSTEM_CALLS_H
-#define JUDGE_CONFINE_SYSTEM_CALLS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -11,5 +10,3 @@
 typedef uint64_t ExecKey;
 
 bool system_calls_restrict(ConfineMode mode, ExecKey key);
-
-#endif

@@ -1,6 +1,5 @@
 // A heat: every program timed at one size, taking turns run by run on the same buffers.
-#ifndef JUDGE_TIMING_HEAT_H
-#define JUDGE_TIMING_HEAT_H
+#pragma once
 
 #include "judge/workload.h"
 
@@ -31,5 +30,3 @@ typedef struct {
 
 // Times `spec.n` elements. It returns false, and sets `failed`, at the first thing that goes wrong.
 bool heat_run(Heat *heat);
-
-#endif

@@ -9,12 +9,9 @@
 //    "failure": {"program": 0, "n": 4096, "answer": {...}, "state": "live", "findings": [...]}}
 //
 // "n" is less than "asked" where the GPU is short of memory, and 0 where nothing fits.
-#ifndef JUDGE_TIMING_TIMING_H
-#define JUDGE_TIMING_TIMING_H
+#pragma once
 
 #include "judge/job.h"
 
 // Returns false, having printed why, if there is no GPU.
 bool timing_judge(const Job *job, FILE *report);
-
-#endif

@@ -2,8 +2,7 @@
 //
 // A row is one register's 32 lanes, 64 bits each; a predicate is 0 or 1. An instruction reads
 // only the low bits that its type names. It writes all 64, sign-extended for a signed type.
-#ifndef SIM_ARITHMETIC_H
-#define SIM_ARITHMETIC_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -37,5 +36,3 @@ bool arithmetic_decode(const char *mnemonic, Arithmetic *decoded);
 
 // The syntax and signature (see form.h) of the index-th known form. False past the last.
 bool arithmetic_describe(unsigned index, const char **syntax, const char **signature);
-
-#endif

@@ -1,7 +1,6 @@
 // Loops that the compiler can vectorise, for the instructions that programs spend their time in.
 // Each gives the same bits as its form, which the tests check.
-#ifndef SIM_ARITHMETIC_FAST_H
-#define SIM_ARITHMETIC_FAST_H
+#pragma once
 
 #include "sim/arithmetic/form.h"
 #include "sim/arithmetic/mnemonic.h"
@@ -76,5 +75,3 @@ static inline uint64_t s32(uint64_t value) {
 static inline uint64_t choose(uint64_t condition, uint64_t if_true, uint64_t if_false) {
     return if_false ^ ((if_true ^ if_false) & -condition);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // What the GPU adds to IEEE 754: its NaNs, and the modifiers .ftz, .sat, .relu and .satfinite.
-#ifndef SIM_ARITHMETIC_FLOAT_RULES_H
-#define SIM_ARITHMETIC_FLOAT_RULES_H
+#pragma once
 
 #include <string.h>
 
@@ -51,5 +50,3 @@ static inline uint64_t bits_of_double(double value) {
     memcpy(&bits, &value, sizeof bits);
     return bits;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // A form is one row of the instruction table: how it is spelled, and what it does in one lane.
-#ifndef SIM_ARITHMETIC_FORM_H
-#define SIM_ARITHMETIC_FORM_H
+#pragma once
 
 #include "sim/arithmetic/arithmetic.h"
 
@@ -86,5 +85,3 @@ static inline uint64_t saturate_integer(Int128 value, Type type) {
     if (value < lowest) return (uint64_t)lowest;
     return (uint64_t)(value > highest ? highest : value);
 }
-
-#endif

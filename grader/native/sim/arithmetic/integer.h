@@ -1,6 +1,5 @@
 // What the carry chains and the fast loops share with plain integer arithmetic.
-#ifndef SIM_ARITHMETIC_INTEGER_H
-#define SIM_ARITHMETIC_INTEGER_H
+#pragma once
 
 #include "sim/arithmetic/form.h"
 
@@ -9,5 +8,3 @@
 
 // The low half, high half or whole of a * b, as the mnemonic asks.
 Semantics integer_multiply;
-
-#endif

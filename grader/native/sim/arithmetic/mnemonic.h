@@ -3,8 +3,7 @@
 // A syntax is the instruction's name and then groups of suffixes: "add [rn|rz] [ftz] f32|f64".
 // A mnemonic has one suffix from each group, or none if the group is in brackets. Types keep their
 // order. Other suffixes may stand anywhere, as ptxas allows and inline assembly relies on.
-#ifndef SIM_ARITHMETIC_MNEMONIC_H
-#define SIM_ARITHMETIC_MNEMONIC_H
+#pragma once
 
 #include "sim/arithmetic/suffixes.h"
 
@@ -21,5 +20,3 @@ typedef struct {
 // False if there are more suffixes than any instruction has.
 bool mnemonic_split(const char *text, Mnemonic *mnemonic);
 bool mnemonic_matches(const Mnemonic *mnemonic, const char *syntax);
-
-#endif

@@ -1,7 +1,6 @@
 // IEEE 754 arithmetic done in integers, so that one piece of code serves every float format and
 // rounding mode, and gives the same bits on every host.
-#ifndef SIM_ARITHMETIC_REAL_H
-#define SIM_ARITHMETIC_REAL_H
+#pragma once
 
 #include "sim/arithmetic/form.h"
 
@@ -65,5 +64,3 @@ static inline bool float_is_nan(uint64_t bits, Type type) {
 static inline bool float_is_negative(uint64_t bits, Type type) {
     return (bits & top_bit(type)) != 0;
 }
-
-#endif

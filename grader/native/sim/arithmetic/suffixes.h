@@ -1,6 +1,5 @@
 // What the dotted words after an instruction's name mean.
-#ifndef SIM_ARITHMETIC_SUFFIXES_H
-#define SIM_ARITHMETIC_SUFFIXES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -54,5 +53,3 @@ typedef struct {
 const Type *suffix_type(Suffix suffix);
 // Adds the suffix's meaning, if it has one beyond choosing the form.
 void suffix_apply(Suffix suffix, Modifiers *modifiers);
-
-#endif

@@ -1,6 +1,5 @@
 // What the rest of the simulator needs from the checks, apart from their observers.
-#ifndef SIM_CHECKS_CHECKS_H
-#define SIM_CHECKS_CHECKS_H
+#pragma once
 
 #include "sim/machine/events.h"
 
@@ -20,5 +19,3 @@ struct Overtaken *overtaken_create(void);
 // False if no read was overtaken, and so there is nothing to learn from a second run.
 bool overtaken_begin_replay(struct Overtaken *overtaken);
 void overtaken_free(struct Overtaken *overtaken);
-
-#endif

@@ -1,6 +1,5 @@
 // The latest launch's counters, in all and by source line.
-#ifndef SIM_CHECKS_COUNTERS_H
-#define SIM_CHECKS_COUNTERS_H
+#pragma once
 
 #include "sim/checks/checks.h"
 
@@ -44,5 +43,3 @@ uint32_t sector_count(const Access *access);
 static inline uint32_t conflict_ways(BankUse use) {
     return (use.wavefronts + use.fewest - 1) / use.fewest;
 }
-
-#endif

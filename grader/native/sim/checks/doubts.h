@@ -1,7 +1,6 @@
 // Values that cannot be trusted. nvcc and CUB load such values and throw them away, so a doubt
 // becomes a finding only when its value is used.
-#ifndef SIM_CHECKS_DOUBTS_H
-#define SIM_CHECKS_DOUBTS_H
+#pragma once
 
 #include "sim/checks/findings.h"
 
@@ -33,5 +32,3 @@ void note_use(Finding *finding, const Kernel *kernel, Use use, const Instruction
 
 void doubts_create(Sim *sim);
 void doubts_free(Sim *sim);
-
-#endif

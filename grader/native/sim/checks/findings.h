@@ -1,6 +1,5 @@
 // The list of findings. Each appears once, with a count.
-#ifndef SIM_CHECKS_FINDINGS_H
-#define SIM_CHECKS_FINDINGS_H
+#pragma once
 
 #include "sim/checks/checks.h"
 
@@ -55,5 +54,3 @@ const char *access_verb(const Instruction *instruction);
 
 void findings_create(Sim *sim);
 void findings_free(Sim *sim);
-
-#endif

@@ -2,8 +2,7 @@
 //
 // A vector clock for each thread would not scale, so knowledge is a graph of nodes that never
 // change and are shared by all who hold them. Joining two costs one node.
-#ifndef SIM_CHECKS_KNOWLEDGE_H
-#define SIM_CHECKS_KNOWLEDGE_H
+#pragma once
 
 #include "sim/machine/state.h"
 
@@ -39,5 +38,3 @@ Knowledge *chain_extend(KnowledgeStore *store, Knowledge *chain, uint32_t block,
 // The deed's lanes that `known` does not cover.
 LaneMask knowledge_misses(KnowledgeStore *store, Knowledge *known, Deed deed);
 void knowledge_free(KnowledgeStore *store);
-
-#endif

@@ -1,7 +1,6 @@
 // Happens-before. Each block has a clock that ticks whenever any of its threads synchronises, and
 // an access is stamped with it. Barriers are plain times; all else is Knowledge.
-#ifndef SIM_CHECKS_ORDER_H
-#define SIM_CHECKS_ORDER_H
+#pragma once
 
 #include "sim/checks/knowledge.h"
 #include "sim/machine/events.h"
@@ -56,5 +55,3 @@ static inline KnowledgeStore *store_of(const Warp *warp) {
 static inline void learn(const Warp *warp, Knowledge **known, Knowledge *more) {
     if (more) *known = knowledge_join(store_of(warp), *known, more);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // What the race check's files share.
-#ifndef SIM_CHECKS_RACES_H
-#define SIM_CHECKS_RACES_H
+#pragma once
 
 #include "sim/checks/doubts.h"
 #include "sim/checks/order.h"
@@ -68,5 +67,3 @@ void report_race(Sim *sim, const Doubt *doubt, Use use, const Instruction *user)
 // overtaken.c
 void overtaken_note(const Touch *write, const Record *read, LaneMask lanes, const Doubt *race);
 void overtaken_mark(Access *load);
-
-#endif

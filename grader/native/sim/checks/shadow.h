@@ -1,6 +1,5 @@
 // For each word of memory, the accesses that a later one could race with.
-#ifndef SIM_CHECKS_SHADOW_H
-#define SIM_CHECKS_SHADOW_H
+#pragma once
 
 #include "sim/checks/knowledge.h"
 #include "sim/machine/events.h"
@@ -46,5 +45,3 @@ ShadowPage *shadow_page(const Access *access, uint64_t at, Plane plane);
 // Makes `record` the head of a list. A full list loses its old head.
 void list_push(Run *run, Record *head, Record record);
 void list_clear(Run *run, Record *head);
-
-#endif

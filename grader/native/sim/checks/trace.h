@@ -1,11 +1,8 @@
 // One block's events in the latest launch, for technique rules and pictures.
-#ifndef SIM_CHECKS_TRACE_H
-#define SIM_CHECKS_TRACE_H
+#pragma once
 
 #include "sim/checks/checks.h"
 
 // Writes the "trace" key, if there is a trace.
 void trace_write(const Sim *sim, Json *json);
 void trace_free(Sim *sim);
-
-#endif

@@ -1,6 +1,5 @@
 // What the machine tells its observers, a warp at a time. It judges nothing itself.
-#ifndef SIM_MACHINE_EVENTS_H
-#define SIM_MACHINE_EVENTS_H
+#pragma once
 
 #include "sim/machine/state.h"
 
@@ -92,5 +91,3 @@ extern const Observer *const OBSERVERS[];
         for (const Observer *const *observer = OBSERVERS; *observer; observer++) \
             if ((*observer)->event) (*observer)->event(__VA_ARGS__);             \
     } while (0)
-
-#endif

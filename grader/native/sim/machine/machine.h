@@ -1,6 +1,5 @@
 // What the machine's files share.
-#ifndef SIM_MACHINE_MACHINE_H
-#define SIM_MACHINE_MACHINE_H
+#pragma once
 
 #include "sim/machine/events.h"
 
@@ -124,5 +123,3 @@ bool call_builtin(Warp *warp, const Instruction *instruction, uint32_t lane, con
 Execute execute_arithmetic, execute_pack, execute_unpack, execute_special, execute_is_space;
 Execute execute_load, execute_load_parameter, execute_store, execute_atomic;
 Execute execute_barrier, execute_collective, execute_call, execute_return;
-
-#endif

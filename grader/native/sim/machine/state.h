@@ -1,6 +1,5 @@
 // The machine's state, from the device down to one warp.
-#ifndef SIM_MACHINE_STATE_H
-#define SIM_MACHINE_STATE_H
+#pragma once
 
 #include "sim/machine/storage.h"
 #include "sim/ptx/module.h"
@@ -186,5 +185,3 @@ static inline bool is_out_of_steps(const Run *run) {
 static inline Party party_of(const Warp *warp, const Instruction *instruction, uint32_t lane) {
     return (Party){instruction, warp->block->id, warp->index * LANES + lane};
 }
-
-#endif

@@ -1,6 +1,5 @@
 // A stretch of simulated memory, which also knows which of its bytes can be trusted.
-#ifndef SIM_MACHINE_STORAGE_H
-#define SIM_MACHINE_STORAGE_H
+#pragma once
 
 #include <stdbool.h>
 #include <string.h>
@@ -83,5 +82,3 @@ typedef VECTOR(struct SavedPage *) UndoLog;
 void undo_save(UndoLog *log, Storage *storage, uint64_t at, uint32_t run_serial);
 void undo_restore(const UndoLog *log);
 void undo_free(UndoLog *log);
-
-#endif

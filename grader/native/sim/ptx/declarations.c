@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/names.h"
+#include "base/demangle.h"
 #include "sim/ptx/parser.h"
 
 enum { MAX_VARIABLE_BYTES = 1 << 30, MAX_ALIGNMENT = 4096 };

@@ -1,6 +1,5 @@
 // A mnemonic being decoded, and the decoder of each family of instructions.
-#ifndef SIM_PTX_DECODE_H
-#define SIM_PTX_DECODE_H
+#pragma once
 
 #include "sim/ptx/parser.h"
 
@@ -60,5 +59,3 @@ void decode_call(Decoder *decoder);
 void decode_return(Decoder *decoder);
 void decode_bare(Decoder *decoder);
 void decode_hint(Decoder *decoder);
-
-#endif

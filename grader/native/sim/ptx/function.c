@@ -1,7 +1,7 @@
 // A kernel or device function: its header, statements, scopes and labels.
 #include <string.h>
 
-#include "base/names.h"
+#include "base/demangle.h"
 #include "sim/ptx/parser.h"
 
 enum { MAX_NESTING = 64 };

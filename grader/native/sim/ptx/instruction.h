@@ -1,6 +1,5 @@
 // One PTX instruction, decoded once so that running it needs no text.
-#ifndef SIM_PTX_INSTRUCTION_H
-#define SIM_PTX_INSTRUCTION_H
+#pragma once
 
 #include "sim/arithmetic/arithmetic.h"
 
@@ -111,5 +110,3 @@ typedef struct {
         uint32_t *table;
     };
 } Instruction;
-
-#endif

@@ -1,6 +1,5 @@
 // What the parser hands to the machine: the code and data of one PTX file.
-#ifndef SIM_PTX_MODULE_H
-#define SIM_PTX_MODULE_H
+#pragma once
 
 #include "base/containers.h"
 #include "sim/ptx/instruction.h"
@@ -111,5 +110,3 @@ static inline const Location *location_of(const Module *module, const Instructio
 static inline Site site_of(const Module *module, const Instruction *instruction) {
     return module->sites.items[location_of(module, instruction)->site];
 }
-
-#endif

@@ -1,6 +1,5 @@
 // What the parser's files share. A failure jumps out to the statement or module being read.
-#ifndef SIM_PTX_PARSER_H
-#define SIM_PTX_PARSER_H
+#pragma once
 
 #include <setjmp.h>
 
@@ -117,5 +116,3 @@ void analyse_flow(Module *module, const Function *function);
 
 // decode.c
 void parse_instruction(Parser *parser, Token first_word, Instruction *instruction);
-
-#endif

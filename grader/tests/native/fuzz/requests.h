@@ -1,7 +1,6 @@
 // Turns a fuzzer's bytes into requests. Random bytes are almost never a request that gets past the
 // reader, so each byte here picks from the values that matter: counts, edges and real addresses.
-#ifndef TESTS_FUZZ_REQUESTS_H
-#define TESTS_FUZZ_REQUESTS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -10,5 +9,3 @@
 // What a fair program sends first: a module, a kernel's name and an allocation.
 void requests_write_opening(FILE *stream, bool whole_program);
 void requests_write(FILE *stream, const uint8_t *data, size_t size);
-
-#endif

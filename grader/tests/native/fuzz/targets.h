@@ -1,6 +1,5 @@
 // What `make fuzz` feeds. Any bytes may be refused, but none may crash, leak or hang.
-#ifndef TESTS_FUZZ_TARGETS_H
-#define TESTS_FUZZ_TARGETS_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -9,5 +8,3 @@
 int fuzz_ptx(const uint8_t *data, size_t size);
 // All that a submission sends: serves it as a lab, and as a whole program.
 int fuzz_messages(const uint8_t *data, size_t size);
-
-#endif

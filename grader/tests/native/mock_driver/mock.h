@@ -6,8 +6,7 @@
 // MOCK_GPU_COUNTER      ...this file
 // MOCK_GPU_HOST_DELAY   microseconds that the host needs to queue a run
 // MOCK_GPU_MEMORY_KHZ   the memory's clock, which sets the pin bandwidth
-#ifndef TESTS_MOCK_H
-#define TESTS_MOCK_H
+#pragma once
 
 #include <stdlib.h>
 
@@ -24,5 +23,3 @@ static inline long long mock_setting(const char *name, long long otherwise) {
     const char *text = getenv(name);
     return text ? strtoll(text, NULL, 10) : otherwise;
 }
-
-#endif

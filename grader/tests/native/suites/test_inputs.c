@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/containers.h"
-#include "judge/answer.h"
-#include "judge/upload.h"
+#include "problem/answer.h"
+#include "problem/upload.h"
 #include "support/memory_device.h"
 #include "support/suite.h"
 

@@ -1,7 +1,7 @@
 // A long input's row sums are checked by a short cut, which must miss no wrong row.
 #include "base/containers.h"
 #include "call.h"
-#include "judge/answer.h"
+#include "problem/answer.h"
 #include "support/suite.h"
 
 enum { WHOLE_ROWS = 2 * INPUT_TILE + 5, N = WHOLE_ROWS * REDUCELAB_TILE_COLUMNS + 7 };

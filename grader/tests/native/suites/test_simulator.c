@@ -2,7 +2,7 @@
 #include <check.h>
 #include <string.h>
 
-#include "base/names.h"
+#include "base/demangle.h"
 #include "sim/ptx/module.h"
 #include "suites/support/ptx_run.h"
 #include "suites/support/suite.h"

@@ -1,6 +1,5 @@
 // A Device whose memory is the heap and whose kernels do nothing, for testing the judge alone.
-#ifndef SUPPORT_MEMORY_DEVICE_H
-#define SUPPORT_MEMORY_DEVICE_H
+#pragma once
 
 #include "device/device.h"
 
@@ -13,5 +12,3 @@ typedef struct {
 } MemoryDevice;
 
 MemoryDevice memory_device(void);
-
-#endif

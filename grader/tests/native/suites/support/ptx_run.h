@@ -1,6 +1,5 @@
 // Runs a few lines of PTX on the simulator, for the suites that test it.
-#ifndef TESTS_PTX_RUN_H
-#define TESTS_PTX_RUN_H
+#pragma once
 
 #include "sim/sim.h"
 
@@ -23,5 +22,3 @@ typedef struct {
 // Valid until the next call.
 const PtxOutcome *run_ptx(PtxRun run);
 bool reports(const PtxOutcome *outcome, const char *text);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef TESTS_SUITE_H
-#define TESTS_SUITE_H
+#pragma once
 
 #include <check.h>
 #include <stdlib.h>
@@ -15,5 +14,3 @@ static inline int run_suite(const char *name, TCase *tests) {
     srunner_free(runner);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
-
-#endif

@@ -1,4 +1,4 @@
-#include "judge/answer.h"
+#include "problem/answer.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,6 +1,5 @@
 // Turns a word from the command line into an enum's value.
-#ifndef JUDGE_NAMES_H
-#define JUDGE_NAMES_H
+#pragma once
 
 #include <string.h>
 
@@ -13,5 +12,3 @@ static inline int name_index(const char *names, const char *name) {
     }
     return -1;
 }
-
-#endif

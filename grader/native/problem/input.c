@@ -1,4 +1,4 @@
-#include "judge/input.h"
+#include "problem/input.h"
 
 #include "base/random.h"
 #include "call.h"

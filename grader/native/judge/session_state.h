@@ -1,6 +1,5 @@
 // A session's insides, shared by the files that serve it.
-#ifndef JUDGE_STATE_H
-#define JUDGE_STATE_H
+#pragma once
 
 #include "judge/blame.h"
 #include "judge/capture.h"
@@ -97,5 +96,3 @@ Handler serve_memset, serve_copy, serve_upload, serve_download;
 // serve_kernels.c
 Handler serve_load_module, serve_find_kernel, serve_find_variable, serve_launch;
 Handler serve_allow_shared, serve_occupancy;
-
-#endif

@@ -1,5 +1,5 @@
 // The Device's memory operations.
-#include "device/gpu/state.h"
+#include "device/gpu/gpu_state.h"
 
 // The driver queues a copy from the host up to this size, and may block on a larger one.
 enum { LARGEST_QUEUED_WRITE = 64 * 1024 };

@@ -1,9 +1,8 @@
 // A seeded input of any length: a short tile, repeated, with spikes at scattered places.
 // The tile makes gigabytes quick to build, and the spikes make every element worth reading.
-#ifndef JUDGE_INPUT_H
-#define JUDGE_INPUT_H
+#pragma once
 
-#include "judge/problem.h"
+#include "problem/problem.h"
 
 // A prime, so that an index that is off by a power of two meets another value.
 enum { INPUT_TILE = 65521, INPUT_MAX_SPIKES = 64 };
@@ -27,5 +26,3 @@ typedef struct {
 void input_generate(Input *input, const InputSpec *spec);
 // Stores `count` values, each `units[i] * unit`, as elements.
 void input_encode(Element element, const int64_t *units, double unit, size_t count, void *to);
-
-#endif

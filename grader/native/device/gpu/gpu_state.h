@@ -1,7 +1,5 @@
-// What the files of grader/native/device/gpu share. All work goes to the default stream, so it runs
-// in order.
-#ifndef GPU_STATE_H
-#define GPU_STATE_H
+// What this folder's files share. All work goes to the default stream, so it runs in order.
+#pragma once
 
 #include "device/gpu/driver.h"
 #include "device/gpu/gpu.h"
@@ -50,5 +48,3 @@ DeviceStatus gpu_make_room(Gpu *gpu);
         DeviceStatus status_ = (operation);       \
         if (status_ != DEVICE_OK) return status_; \
     } while (0)
-
-#endif

@@ -1,4 +1,4 @@
-#include "base/names.h"
+#include "base/demangle.h"
 
 #include <ctype.h>
 #include <stdbool.h>

@@ -1,6 +1,5 @@
 // What a lab asks for, and the seeded inputs and exact answers that follow from it.
-#ifndef JUDGE_PROBLEM_H
-#define JUDGE_PROBLEM_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -61,5 +60,3 @@ static inline size_t element_size(Element element) {
 static inline bool element_is_real(Element element) {
     return element == ELEMENT_FLOAT || element == ELEMENT_DOUBLE;
 }
-
-#endif

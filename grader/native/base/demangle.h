@@ -1,6 +1,5 @@
 // Just enough of the C++ name mangling to recover the name that the programmer wrote.
-#ifndef UTIL_NAMES_H
-#define UTIL_NAMES_H
+#pragma once
 
 #include <stddef.h>
 
@@ -12,5 +11,3 @@ typedef struct {
 
 // The name without its namespaces, arguments or enclosing function.
 PlainName plain_name(const char *symbol);
-
-#endif

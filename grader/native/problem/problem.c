@@ -1,7 +1,7 @@
-#include "judge/problem.h"
+#include "problem/problem.h"
 
+#include "base/choices.h"
 #include "call.h"
-#include "judge/names.h"
 
 bool problem_parse_element(const char *name, Element *element) {
     int index = name_index("int long-long float double", name);

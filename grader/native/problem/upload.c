@@ -1,4 +1,4 @@
-#include "judge/upload.h"
+#include "problem/upload.h"
 
 #include <string.h>
 

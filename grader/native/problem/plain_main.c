@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "call.h"
-#include "judge/answer.h"
-#include "judge/upload.h"
+#include "problem/answer.h"
+#include "problem/upload.h"
 
 enum { DEFAULT_N = 1 << 22, COPY_DEFAULT = 4, GARBAGE = 0x55 };
 

@@ -1,9 +1,8 @@
 // What `reduce` should leave in `out`, and whether it did.
-#ifndef JUDGE_ANSWER_H
-#define JUDGE_ANSWER_H
+#pragma once
 
 #include "base/json.h"
-#include "judge/input.h"
+#include "problem/input.h"
 
 // A long double holds every element type exactly.
 typedef struct {
@@ -20,5 +19,3 @@ long double element_value(Element element, const void *out, size_t index);
 Verdict answer_check(const Input *input, const void *out);
 // Numbers are written as text, since JSON has no NaN and its readers round 64-bit integers.
 void verdict_write(const Verdict *verdict, Element element, Json *json, const char *key);
-
-#endif
