@@ -74,6 +74,11 @@ static bool parse_limit(Job *job, const char *name, const char *value) {
 static bool parse_simulator_option(SimOptions *sim, const char *name, const char *value) {
     if (is(name, "seed")) return parse_number(value, UINT64_MAX, &sim->seed);
     if (is(name, "toolkit")) return *(sim->toolkit_dir = value) != '\0';
+    if (is(name, "races")) {
+        bool on = true, is_valid = parse_switch(value, &on);
+        sim->skip_races = !on;
+        return is_valid;
+    }
     if (is(name, "schedule")) {
         int index = name_index("seeded forward backward interleaved split-warps", value);
         sim->schedule = index;

@@ -1,8 +1,10 @@
 // Puts the simulator together as a Device.
+#include "sim/sim.h"
+
 #include <stdlib.h>
 
-#include "sim/checks/checks.h"
-#include "sim/machine/machine.h"
+#include "base/random.h"
+#include "sim/launch.h"
 
 enum { DEFAULT_MULTIPROCESSORS = 4, MAX_MULTIPROCESSORS = 256 };
 #define DEFAULT_STEP_LIMIT 2000000000ULL
@@ -11,68 +13,95 @@ enum { DEFAULT_MULTIPROCESSORS = 4, MAX_MULTIPROCESSORS = 256 };
 #define START_OF_HEAP 0x100000000000ULL
 
 static DeviceStatus synchronize(Device *device) {
-    return ((Sim *)device)->fault;
+    return ((Machine *)device)->fault;
 }
 
 static void destroy(Device *device) {
     Sim *sim = (Sim *)device;
-    checks_free(sim);
-    modules_free(sim);
-    heap_free(sim);
-    arena_free(&sim->text);
+    taints_free(&sim->taints);
+    profile_free(&sim->profile);
+    trace_clear(&sim->trace);
+    modules_free(&sim->machine);
+    heap_free(&sim->machine);
+    arena_free(&sim->machine.arena);
+    free(sim->machine.observers.items);
     free(sim);
 }
 
 Device *sim_create(const SimOptions *options) {
     Sim *sim = allocate_zeroed(1, sizeof *sim);
-    *sim = (Sim){.device = {.launch = launch_kernel,
-                            .synchronize = synchronize,
-                            .destroy = destroy,
-                            .name = "reducelab simulator"},
-                 .options = *options,
-                 .next_address = START_OF_HEAP,
-                 .garbage_seed = options->seed,
-                 .traced_block = -1};
+    Machine *machine = &sim->machine;
+    *machine = (Machine){.device = {.launch = launch_kernel,
+                                    .synchronize = synchronize,
+                                    .destroy = destroy,
+                                    .name = "reducelab simulator"},
+                         .options = *options,
+                         .next_address = START_OF_HEAP,
+                         .garbage_seed = options->seed};
     if (options->multiprocessors < 1 || options->multiprocessors > MAX_MULTIPROCESSORS)
-        sim->options.multiprocessors = DEFAULT_MULTIPROCESSORS;
-    if (!options->stall_limit) sim->options.stall_limit = DEFAULT_STALL_LIMIT;
-    if (!options->memory_limit) sim->options.memory_limit = DEFAULT_MEMORY_LIMIT;
-    sim_set_step_limit(&sim->device, options->step_limit);
-    heap_install(&sim->device);
-    copies_install(&sim->device);
-    modules_install(&sim->device);
-    properties_install(&sim->device);
-    checks_create(sim);
-    return &sim->device;
+        machine->options.multiprocessors = DEFAULT_MULTIPROCESSORS;
+    if (!options->stall_limit) machine->options.stall_limit = DEFAULT_STALL_LIMIT;
+    if (!options->memory_limit) machine->options.memory_limit = DEFAULT_MEMORY_LIMIT;
+    sim_set_step_limit(&machine->device, options->step_limit);
+    heap_install(&machine->device);
+    copies_install(&machine->device);
+    modules_install(&machine->device);
+    properties_install(&machine->device);
+    sim->trace.wanted_block = -1;
+    sim->taints.findings = &sim->findings;
+    // This one stays attached, since the host can use a tainted value long after its launch.
+    observer_attach(machine, &TAINT_REPORTER, &sim->taints);
+    return &machine->device;
+}
+
+void sim_forget(Device *device, uint64_t address, size_t size) {
+    Machine *machine = (Machine *)device;
+    Allocation *allocation = heap_holding(machine, address, size);
+    if (allocation)
+        storage_forget(&allocation->storage, address - allocation->storage.address, size,
+                       random_next(&machine->garbage_seed));
+}
+
+void sim_set_element_size(Device *device, uint64_t address, uint32_t size) {
+    Allocation *allocation = heap_holding((Machine *)device, address, 0);
+    if (allocation) allocation->element_size = size;
 }
 
 void sim_watch_input(Device *device, uint64_t address, size_t size) {
-    ((Sim *)device)->input_address = address;
-    ((Sim *)device)->input_size = size;
+    ((Machine *)device)->input_address = address;
+    ((Machine *)device)->input_size = size;
 }
 
 void sim_trace_block(Device *device, int64_t block) {
-    ((Sim *)device)->traced_block = block;
+    ((Sim *)device)->trace.wanted_block = block;
 }
 
 void sim_set_step_limit(Device *device, uint64_t warp_instructions) {
-    ((Sim *)device)->options.step_limit =
+    ((Machine *)device)->options.step_limit =
         warp_instructions ? warp_instructions : DEFAULT_STEP_LIMIT;
 }
 
 void sim_set_case(Device *device, const char *label) {
     Sim *sim = (Sim *)device;
-    sim->case_label = label ? arena_text(&sim->text, label, strlen(label)) : NULL;
+    sim->findings.case_label = label ? arena_text(&sim->machine.arena, label, strlen(label)) : NULL;
+}
+
+void sim_write_launch(Device *device, Json *json, const char *key, bool by_line) {
+    profile_write(&((Sim *)device)->profile, &((Sim *)device)->trace, json, key, by_line);
+}
+
+void sim_write_findings(Device *device, Json *json, const char *key) {
+    findings_write(&((Sim *)device)->findings, json, key);
 }
 
 void sim_write_unsupported(Device *device, Json *json, const char *key) {
-    const Sim *sim = (Sim *)device;
-    if (!sim->unsupported.message[0]) {
+    const Machine *machine = (Machine *)device;
+    if (!machine->unsupported.message[0]) {
         json_string(json, key, NULL);
         return;
     }
     json_open(json, key, '{');
-    json_string(json, "message", sim->unsupported.message);
-    write_site(json, sim->unsupported.site);
+    json_string(json, "message", machine->unsupported.message);
+    write_site(json, machine->unsupported.site);
     json_close(json, '}');
 }

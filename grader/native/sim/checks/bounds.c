@@ -1,7 +1,7 @@
 // out-of-bounds and misaligned, and the writes that are not allowed at all.
 #include <inttypes.h>
 
-#include "sim/checks/findings.h"
+#include "sim/checks/checks.h"
 
 static void word_outside(Finding *finding, const BadAccess *bad, Place place) {
     const Array *array = bad->array;
@@ -25,7 +25,7 @@ static void word_outside(Finding *finding, const BadAccess *bad, Place place) {
 }
 
 static void word(Finding *finding, const BadAccess *bad, Place place) {
-    const Instruction *instruction = bad->party.instruction;
+    const Instruction *instruction = bad->who.instruction;
     unsigned size = instruction->size * instruction->elements;
     switch (bad->fault) {
         case ACCESS_OUTSIDE: word_outside(finding, bad, place); break;
@@ -55,19 +55,18 @@ static void word(Finding *finding, const BadAccess *bad, Place place) {
     }
 }
 
-static void on_bad_access(const BadAccess *bad) {
+static void on_bad_access(void *findings, const BadAccess *bad) {
     const char *kind = bad->fault == ACCESS_MISALIGNED      ? "misaligned"
                        : bad->fault == ACCESS_CHANGES_INPUT ? "forbidden"
                                                             : "out-of-bounds";
-    const Instruction *instruction = bad->party.instruction;
-    Finding *finding = finding_add(
-        bad->run->sim, (FindingKey){bad->run->kernel, kind, false, instruction, NULL, 0});
+    const Instruction *instruction = bad->who.instruction;
+    Finding *finding = finding_error(findings, bad->run->kernel, kind, instruction);
     if (!finding) return;
     Place place = place_in(bad->array, bad->address - bad->array->address, instruction);
     word(finding, bad, place);
     finding_set_place(finding, place);
     finding_note(finding, bad->run->kernel, instruction, "thread %u of block %u %s it here",
-                 bad->party.thread, bad->party.block, access_verb(instruction));
+                 bad->who.thread, bad->who.block, access_verb(instruction));
 }
 
 const Observer BOUNDS_CHECK = {.bad_access = on_bad_access};

@@ -1,40 +1,20 @@
-#include "sim/checks/findings.h"
-
+// The list of findings. Each appears once, with a count.
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdlib.h>
 
-// Warnings stop sooner, so that they can never crowd out an error.
-enum { MAX_FINDINGS = 64, MAX_WITH_WARNINGS = 32 };
-
-typedef struct {
-    uint32_t count;
-    Finding items[MAX_FINDINGS];
-} FindingList;
-
-struct Findings {
-    FindingList now, checkpoint;
-};
-
-void findings_create(Sim *sim) {
-    sim->findings = allocate_zeroed(1, sizeof *sim->findings);
-}
-
-void findings_free(Sim *sim) {
-    free(sim->findings);
-}
+#include "sim/checks/checks.h"
 
 static void copy_list(FindingList *to, const FindingList *from) {
     to->count = from->count;
     memcpy(to->items, from->items, from->count * sizeof *from->items);
 }
 
-void findings_checkpoint(Sim *sim) {
-    copy_list(&sim->findings->checkpoint, &sim->findings->now);
+void findings_checkpoint(Findings *findings) {
+    copy_list(&findings->checkpoint, &findings->now);
 }
 
-void findings_roll_back(Sim *sim) {
-    copy_list(&sim->findings->now, &sim->findings->checkpoint);
+void findings_roll_back(Findings *findings) {
+    copy_list(&findings->now, &findings->checkpoint);
 }
 
 static uint64_t site_hash(const Kernel *kernel, const Instruction *instruction) {
@@ -43,8 +23,8 @@ static uint64_t site_hash(const Kernel *kernel, const Instruction *instruction) 
 }
 
 // An error takes the place of a warning about the same lines.
-Finding *finding_add(Sim *sim, FindingKey key) {
-    FindingList *list = &sim->findings->now;
+Finding *finding_add(Findings *findings, FindingKey key) {
+    FindingList *list = &findings->now;
     uint64_t sites =
         site_hash(key.kernel, key.first) + (key.second ? site_hash(key.kernel, key.second) : 0);
     uint64_t hash = hash_pair(hash_text(key.kind, strlen(key.kind)), sites);
@@ -63,8 +43,13 @@ Finding *finding_add(Sim *sim, FindingKey key) {
                          .is_warning = key.is_warning,
                          .why = "",
                          .kernel = key.kernel->function->name,
-                         .case_label = sim->case_label};
+                         .case_label = findings->case_label};
     return finding;
+}
+
+Finding *finding_error(Findings *findings, const Kernel *kernel, const char *kind,
+                       const Instruction *instruction) {
+    return finding_add(findings, (FindingKey){kernel, kind, false, instruction, NULL, 0});
 }
 
 void finding_say(Finding *finding, const char *format, ...) {
@@ -117,11 +102,6 @@ const char *access_verb(const Instruction *instruction) {
                                          : "atomically updates";
 }
 
-void write_site(Json *json, Site site) {
-    json_string(json, "file", site.file ? site.file : "");
-    json_uint(json, "line", site.line);
-}
-
 static void write_finding(Json *json, const Finding *finding) {
     json_open(json, NULL, '{');
     json_string(json, "kind", finding->kind);
@@ -148,8 +128,8 @@ static void write_finding(Json *json, const Finding *finding) {
     json_close(json, '}');
 }
 
-void sim_write_findings(Device *device, Json *json, const char *key) {
-    const FindingList *list = &((Sim *)device)->findings->now;
+void findings_write(const Findings *findings, Json *json, const char *key) {
+    const FindingList *list = &findings->now;
     json_open(json, key, '[');
     for (int warnings = 0; warnings <= 1; warnings++)
         for (uint32_t i = 0; i < list->count; i++)

@@ -1,14 +1,13 @@
 // deadlock, step-limit and crash: the ways in which a kernel fails to finish.
 #include <inttypes.h>
 
-#include "sim/checks/findings.h"
+#include "sim/checks/checks.h"
 
-static void report_polling(const Block *block) {
+static void report_polling(Findings *findings, const Block *block) {
     const Run *run = block->run;
     const Warp *warp = block->warps;
     while (!(warp->alive & ~warp->waiting)) warp++;
-    Finding *finding = finding_add(
-        run->sim, (FindingKey){run->kernel, "deadlock", false, warp->polls.instruction, NULL, 0});
+    Finding *finding = finding_error(findings, run->kernel, "deadlock", warp->polls.instruction);
     if (!finding) return;
     finding_say(finding, "every running thread is waiting for memory that nobody will change");
     finding_note(finding, run->kernel, warp->polls.instruction,
@@ -20,11 +19,10 @@ static void report_polling(const Block *block) {
         "finish the job.";
 }
 
-static void report_unfilled_barrier(const Block *block) {
+static void report_unfilled_barrier(Findings *findings, const Block *block) {
     const Run *run = block->run;
     const Barrier *barrier = &block->barriers[first_lane(block->open_barriers)];
-    Finding *finding = finding_add(run->sim, (FindingKey){run->kernel, "deadlock", false,
-                                                          barrier->first.instruction, NULL, 0});
+    Finding *finding = finding_error(findings, run->kernel, "deadlock", barrier->first.instruction);
     if (!finding) return;
     finding_say(finding, "no thread of block %u can go on", block->id);
     finding_note(finding, run->kernel, barrier->first.instruction,
@@ -45,13 +43,12 @@ static const Instruction *busiest_loop(const Run *run) {
     return busiest;
 }
 
-static void report_step_limit(const Block *block) {
+static void report_step_limit(Findings *findings, const Block *block) {
     const Run *run = block->run;
     const Instruction *loop = busiest_loop(run);
-    Finding *finding =
-        finding_add(run->sim, (FindingKey){run->kernel, "step-limit", false, loop, NULL, 0});
+    Finding *finding = finding_error(findings, run->kernel, "step-limit", loop);
     if (!finding) return;
-    const SimOptions *options = &run->sim->options;
+    const SimOptions *options = &run->machine->options;
     bool in_all = run->steps > options->step_limit;
     finding_say(finding, "%s went past the instruction limit of %" PRIu64 " instructions%s",
                 run->kernel->function->name, in_all ? options->step_limit : options->stall_limit,
@@ -70,16 +67,16 @@ static void report_step_limit(const Block *block) {
         "number tested with >= 0, never gets there.";
 }
 
-static void on_stalled(Block *block, Stall stall) {
-    if (stall == STALL_POLLING) report_polling(block);
-    if (stall == STALL_BARRIERS && block->open_barriers) report_unfilled_barrier(block);
-    if (stall == STALL_STEP_LIMIT) report_step_limit(block);
+static void on_stalled(void *findings, Block *block, Stall stall) {
+    if (stall == STALL_POLLING) report_polling(findings, block);
+    if (stall == STALL_BARRIERS && block->open_barriers) report_unfilled_barrier(findings, block);
+    if (stall == STALL_STEP_LIMIT) report_step_limit(findings, block);
 }
 
-static void on_crashed(Warp *warp, const Instruction *instruction, const char *message) {
+static void on_crashed(void *findings, Warp *warp, const Instruction *instruction,
+                       const char *message) {
     const Run *run = warp->run;
-    Finding *finding =
-        finding_add(run->sim, (FindingKey){run->kernel, "crash", false, instruction, NULL, 0});
+    Finding *finding = finding_error(findings, run->kernel, "crash", instruction);
     if (!finding) return;
     finding_say(finding, "%s", message);
     finding_note(finding, run->kernel, instruction, "block %u stops here", warp->block->id);

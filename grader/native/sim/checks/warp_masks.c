@@ -1,11 +1,11 @@
 // bad-warp-mask: a lane mask that does not match the lanes that are there.
-#include "sim/checks/doubts.h"
+#include "sim/checks/checks.h"
 
-static void on_outside_mask(Warp *warp, const Instruction *instruction, uint32_t lane,
+static void on_outside_mask(void *taints, Warp *warp, const Instruction *instruction, uint32_t lane,
                             LaneMask members) {
+    Findings *findings = ((Taints *)taints)->findings;
     const Kernel *kernel = warp->run->kernel;
-    Finding *finding = finding_add(
-        warp->run->sim, (FindingKey){kernel, "bad-warp-mask", false, instruction, NULL, 0});
+    Finding *finding = finding_error(findings, kernel, "bad-warp-mask", instruction);
     if (!finding) return;
     finding_say(finding, "lane %u is not in its own mask, 0x%08x", lane, members);
     finding_note(finding, kernel, instruction, "thread %u of block %u calls it here",
@@ -15,10 +15,9 @@ static void on_outside_mask(Warp *warp, const Instruction *instruction, uint32_t
         "undefined.";
 }
 
-static void report_missing(const Collective *done) {
+static void report_missing(Findings *findings, const Collective *done) {
     const Run *run = done->warp->run;
-    Finding *finding = finding_add(
-        run->sim, (FindingKey){run->kernel, "bad-warp-mask", false, done->instruction, NULL, 0});
+    Finding *finding = finding_error(findings, run->kernel, "bad-warp-mask", done->instruction);
     if (!finding) return;
     finding_say(finding, "the mask 0x%08x names lane %u, which never makes this call",
                 done->members, first_lane(done->missing));
@@ -29,16 +28,17 @@ static void report_missing(const Collective *done) {
         "it out of the branch, or name only the lanes inside.";
 }
 
-static void report_absent(Sim *sim, const Doubt *doubt, Use use, const Instruction *user) {
-    const Kernel *kernel = doubt_kernel(sim, doubt);
-    Finding *finding =
-        finding_add(sim, (FindingKey){kernel, "bad-warp-mask", doubt->gravity == DOUBT_WARNING,
-                                      doubt->own.instruction, NULL, 0});
+static void report_absent(Findings *findings, const TaintSource *source, Use use,
+                          const Instruction *user) {
+    const Kernel *kernel = source->kernel;
+    Finding *finding = finding_add(
+        findings, (FindingKey){kernel, "bad-warp-mask", source->severity == SEVERITY_WARNING,
+                               source->own.instruction, NULL, 0});
     if (!finding) return;
     finding_say(finding, "a value shuffled from lane %d is used, but that lane is not taking part",
-                doubt->detail);
-    finding_note(finding, kernel, doubt->own.instruction,
-                 "thread %u of block %u reads from it here", doubt->own.thread, doubt->own.block);
+                source->detail);
+    finding_note(finding, kernel, source->own.instruction,
+                 "thread %u of block %u reads from it here", source->own.thread, source->own.block);
     note_use(finding, kernel, use, user);
     finding->why =
         "A lane that has exited or is outside the mask supplies an undefined value, not 0. Keep "
@@ -46,22 +46,23 @@ static void report_absent(Sim *sim, const Doubt *doubt, Use use, const Instructi
 }
 
 // NVIDIA's own reduction sample takes a 32-lane tile of a smaller block, and counts on zeros.
-static Gravity gravity_of(const Collective *done, uint32_t source) {
+static Severity severity_of(const Collective *done, uint32_t source) {
     bool was_launched = done->warp->existing & lane_bit(source);
     bool in_library = location_of(done->warp->run->module, done->instruction)->in_library;
-    return in_library && !was_launched ? DOUBT_WARNING : DOUBT_ERROR;
+    return in_library && !was_launched ? SEVERITY_WARNING : SEVERITY_ERROR;
 }
 
-static void on_collective(Collective *done) {
-    if (done->missing) report_missing(done);
+static void on_collective(void *taints, Collective *done) {
+    if (done->missing) report_missing(((Taints *)taints)->findings, done);
     if (done->instruction->op != OP_SHUFFLE || done->lanes == UINT32_MAX) return;
     FOR_LANES (lane, done->lanes) {
         if (done->lanes & lane_bit(done->sources[lane])) continue;
-        Doubt doubt = {.report = report_absent,
-                       .gravity = gravity_of(done, done->sources[lane]),
-                       .own = party_of(done->warp, done->instruction, lane),
-                       .detail = done->sources[lane]};
-        done->marks[lane] = doubt_raise(done->warp->run, doubt);
+        TaintSource source = {.report = report_absent,
+                              .severity = severity_of(done, done->sources[lane]),
+                              .kernel = done->warp->run->kernel,
+                              .own = thread_at(done->warp, done->instruction, lane),
+                              .detail = done->sources[lane]};
+        done->taints[lane] = taint_from(taints, source);
     }
 }
 

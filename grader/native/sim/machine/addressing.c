@@ -1,7 +1,8 @@
 // From addresses to the arrays that hold them. No access gets past here unless it lies inside one.
 #include "sim/machine/machine.h"
 
-// So many are no slip at an edge. The grid has run away, and would take minutes to finish.
+// More stores than this outside an array are no off-by-one: the grid is far too large, and would
+// take minutes to finish.
 enum { MAX_STRAY_STORES = 4096 };
 
 Space space_of(uint64_t generic_address) {
@@ -26,8 +27,8 @@ static bool find_shared(Warp *warp, uint32_t address, Array *array) {
     return true;
 }
 
-static bool find_global(const Sim *sim, uint64_t address, Array *array) {
-    Allocation *allocation = heap_nearest(sim, address);
+static bool find_global(const Machine *machine, uint64_t address, Array *array) {
+    Allocation *allocation = heap_nearest(machine, address);
     if (!allocation) return false;
     array->name = allocation->name ? allocation->name : allocation->argument;
     array->storage = &allocation->storage;
@@ -44,7 +45,7 @@ bool find_array(Warp *warp, uint32_t lane, uint64_t address, Array *array) {
     Run *run = warp->run;
     *array = (Array){.space = space_of(address)};
     if (array->space == SPACE_SHARED) return find_shared(warp, (uint32_t)address, array);
-    if (array->space == SPACE_GLOBAL) return find_global(run->sim, address, array);
+    if (array->space == SPACE_GLOBAL) return find_global(run->machine, address, array);
     bool is_local = array->space == SPACE_LOCAL;
     array->name = is_local ? "local" : "arguments";
     array->storage = is_local ? &warp->local : &run->parameters;
@@ -101,9 +102,9 @@ static LaneMask place_lanes(Access *access, const Row *addresses, LaneMask lanes
 // A near miss is dropped and the kernel goes on, as it would on hardware. Anything else is fatal.
 static void refuse(const Access *access, uint32_t lane, uint64_t address, AccessFault fault) {
     Run *run = access->warp->run;
-    BadAccess bad = {run, party_of(access->warp, access->instruction, lane), fault, &access->array,
+    BadAccess bad = {run, thread_at(access->warp, access->instruction, lane), fault, &access->array,
                      address};
-    EMIT(bad_access, &bad);
+    EMIT(run->machine, bad_access, &bad);
     bool is_stray_store = fault == ACCESS_OUTSIDE && access->array.space == SPACE_GLOBAL &&
                           access->instruction->op != OP_LOAD;
     if (is_stray_store && ++run->stray_stores > MAX_STRAY_STORES)
@@ -113,9 +114,10 @@ static void refuse(const Access *access, uint32_t lane, uint64_t address, Access
 }
 
 static bool is_input(const Access *access) {
-    const Sim *sim = access->warp->run->sim;
+    const Machine *machine = access->warp->run->machine;
     uint64_t address = access->array.address + access->at[first_lane(access->lanes)];
-    return access->array.space == SPACE_GLOBAL && address - sim->input_address < sim->input_size;
+    return access->array.space == SPACE_GLOBAL &&
+           address - machine->input_address < machine->input_size;
 }
 
 static bool admit(Access *access, const Row *addresses, LaneMask lanes) {
@@ -141,7 +143,7 @@ LaneMask for_each_access(Warp *warp, const Instruction *instruction, LaneMask la
                          void (*perform)(Access *)) {
     Row addresses;
     compute_addresses(warp, instruction, &addresses);
-    if (warp->has_marks) use_marks(warp, instruction, instruction->address, lanes, USE_ADDRESS);
+    if (warp->has_taints) use_taints(warp, instruction, instruction->address, lanes, USE_ADDRESS);
     Access access;
     access.warp = warp;
     access.instruction = instruction;
@@ -149,7 +151,7 @@ LaneMask for_each_access(Warp *warp, const Instruction *instruction, LaneMask la
     LaneMask refused = 0;
     while (lanes && !warp->run->status) {
         if (admit(&access, &addresses, lanes)) {
-            access.marked = access.not_all_written = 0;
+            access.tainted = access.not_all_written = 0;
             lanes &= ~access.lanes;
             perform(&access);
         } else {

@@ -50,10 +50,11 @@ static uint64_t updated_value(const Access *access, uint32_t lane, uint64_t old)
                : row_of(access->warp, instruction->source[1])[lane];
 }
 
-static Mark updated_mark(const Access *access, uint32_t lane, Mark old) {
+static Taint updated_taint(const Access *access, uint32_t lane, Taint old) {
     const Instruction *instruction = access->instruction;
-    Mark mark = mark_of(access->warp, instruction->source[instruction->source_count - 1], lane);
-    return instruction->variant == COMBINE_EXCHANGE ? mark : computed_from(graver(mark, old));
+    Taint taint = taint_of(access->warp, instruction->source[instruction->source_count - 1], lane);
+    return instruction->variant == COMBINE_EXCHANGE ? taint
+                                                    : computed_from(worse_taint(taint, old));
 }
 
 // Returns whether memory changed.
@@ -62,12 +63,12 @@ static bool update(Access *access, uint32_t lane, uint64_t *old) {
     uint64_t at = access->at[lane];
     *old = extend(read_bits(storage->bytes + at, access->size), access->size,
                   access->instruction->is_signed);
-    Mark mark = storage_mark(storage, at, access->size);
-    if (access->marked & lane_bit(lane)) mark = graver(mark, access->marks[0][lane]);
-    if (mark) access_mark(access, lane, 0, mark);
+    Taint taint = storage_taint(storage, at, access->size);
+    if (access->tainted & lane_bit(lane)) taint = worse_taint(taint, access->taints[0][lane]);
+    if (taint) access_taint(access, lane, 0, taint);
     uint64_t updated = updated_value(access, lane, *old);
     write_bits(storage->bytes + at, access->size, updated);
-    storage_set_mark(storage, at, access->size, updated_mark(access, lane, mark));
+    storage_set_taint(storage, at, access->size, updated_taint(access, lane, taint));
     return (updated ^ *old) & low_bytes(access->size);
 }
 
@@ -75,7 +76,7 @@ static void apply_atomic(Access *access) {
     Row old;
     prepare_read(access, &old);
     prepare_write(access);
-    EMIT(access, access);
+    EMIT(access->warp->run->machine, access, access);
     bool changed = false;
     FOR_LANES (lane, access->lanes) changed |= update(access, lane, &old.lane[lane]);
     deliver_read(access, &old);

@@ -11,15 +11,15 @@ static void deliver_votes(Warp *warp, const Barrier *barrier, LaneMask waiting) 
                          : instruction->variant == COMBINE_OR  ? barrier->votes != 0
                                                                : barrier->votes == barrier->arrived;
         Row values;
-        Mark marks[LANES];
-        FOR_LANES (lane, lanes) values.lane[lane] = value, marks[lane] = barrier->mark;
+        Taint taints[LANES];
+        FOR_LANES (lane, lanes) values.lane[lane] = value, taints[lane] = barrier->taint;
         set_lanes(warp, instruction->result[0], values.lane, lanes);
-        set_marks(warp, instruction->result[0], marks, lanes);
+        set_taints(warp, instruction->result[0], taints, lanes);
     }
 }
 
 static void release(Block *block, int number) {
-    EMIT(barrier, block, number);
+    EMIT(block->run->machine, barrier, block, number);
     for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         LaneMask waiting = warp->parked_at_barrier[number];
         deliver_votes(warp, &block->barriers[number], waiting);
@@ -51,15 +51,15 @@ void release_barriers(Block *block) {
 }
 
 static void arrive(Barrier *barrier, Warp *warp, const Instruction *instruction, LaneMask lanes) {
-    Party party = party_of(warp, instruction, first_lane(lanes));
-    if (!barrier->arrived) barrier->first = party;
-    if (instruction->location != barrier->first.instruction->location) barrier->elsewhere = party;
+    ThreadAt who = thread_at(warp, instruction, first_lane(lanes));
+    if (!barrier->arrived) barrier->first = who;
+    if (instruction->location != barrier->first.instruction->location) barrier->elsewhere = who;
     barrier->arrived += lane_count(lanes);
     barrier->expected = (uint32_t)row_of(warp, instruction->source[1])[first_lane(lanes)];
     if (!instruction->result_count) return;
     barrier->votes += lane_count(lanes & true_lanes(warp, instruction->source[2]));
     FOR_LANES (lane, lanes)
-        barrier->mark = graver(barrier->mark, mark_of(warp, instruction->source[2], lane));
+        barrier->taint = worse_taint(barrier->taint, taint_of(warp, instruction->source[2], lane));
 }
 
 void execute_barrier(Warp *warp, const Instruction *instruction, LaneMask lanes) {

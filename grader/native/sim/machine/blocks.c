@@ -4,11 +4,12 @@
 #include "base/random.h"
 #include "sim/machine/machine.h"
 
-Block *block_create(Run *run) {
+Block *block_create(Run *run, uint32_t slot) {
     const Kernel *kernel = run->kernel;
     uint32_t warp_count = (run->block_threads + LANES - 1) / LANES;
     Block *block = allocate_zeroed(1, sizeof *block + warp_count * sizeof(Warp));
     block->run = run;
+    block->slot = slot;
     block->warp_count = warp_count;
     storage_create(&block->shared, kernel->shared[SLOT_DYNAMIC].start + run->launch->shared_bytes,
                    NULL);
@@ -30,8 +31,8 @@ static void warp_start(Warp *warp) {
     warp->alive = warp->existing;
     warp->yielded = 0;
     warp_park(warp, kernel->function->first, warp->alive);
-    if (warp->has_marks) memset(warp->marked, 0, kernel->register_count * sizeof *warp->marked);
-    warp->has_marks = false;
+    if (warp->has_taints) memset(warp->tainted, 0, kernel->register_count * sizeof *warp->tainted);
+    warp->has_taints = false;
     warp->registers[REGISTER_FRAME] = (Row){0};
     for (uint64_t lane = 0; kernel->function->frame_bytes && lane < LANES; lane++)
         memset(warp->local.states + lane * kernel->stack_bytes, BYTE_UNWRITTEN,
@@ -54,15 +55,14 @@ void block_start(Block *block, uint32_t id) {
     memset(block->shared.bytes, 0, RESERVED_SHARED_BYTES);
     memset(block->shared.states, BYTE_WRITTEN, RESERVED_SHARED_BYTES);
     for (uint32_t index = 0; index < block->warp_count; index++) warp_start(&block->warps[index]);
-    EMIT(block_begins, block);
+    EMIT(run->machine, block_begins, block);
 }
 
 void block_free(Block *block) {
-    EMIT(block_freed, block);
     for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         free(warp->registers);
-        free(warp->marked);
-        free(warp->marks);
+        free(warp->tainted);
+        free(warp->taints);
         storage_free(&warp->local);
         call_stacks_free(warp);
     }

@@ -18,8 +18,8 @@ static uint64_t peek(Caller caller, uint64_t address, uint32_t size) {
     if (!find_array(caller.warp, caller.lane, address, &array)) return 0;
     uint64_t offset = address - array.address;
     if (offset > array.size || size > array.size - offset) return 0;
-    Mark mark = storage_mark(array.storage, array.start + offset, size);
-    if (mark) EMIT(mark_used, caller.warp->run->sim, mark, USE_PRINTED, caller.instruction);
+    Taint taint = storage_taint(array.storage, array.start + offset, size);
+    if (taint) EMIT(caller.warp->run->machine, taint_used, taint, USE_PRINTED, caller.instruction);
     return read_bits(array.storage->bytes + array.start + offset, size);
 }
 
@@ -130,7 +130,7 @@ static void assertion_failed(Caller caller) {
     snprintf(message, sizeof message, "assert(%.200s) failed in thread %u of block %u",
              read_string(caller, argument(caller, 0), condition),
              caller.warp->index * LANES + caller.lane, caller.warp->block->id);
-    EMIT(crashed, caller.warp, caller.instruction, message);
+    EMIT(caller.warp->run->machine, crashed, caller.warp, caller.instruction, message);
     caller.warp->run->status = DEVICE_ASSERT;
 }
 

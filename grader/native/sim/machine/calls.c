@@ -7,19 +7,19 @@
 enum { MAX_CALL_DEPTH = 1024, MAX_SAVED_REGISTERS = 1 << 16 };
 
 typedef struct {
-    const Function *function;
-    const Instruction *call;
-    uint64_t caller_base;
+    const Function *function;  // the one called
+    const Instruction *call;   // returns go to the instruction after this
+    uint64_t caller_base;      // where the caller's frame starts in the stack
 } Frame;
 
 typedef struct {
     uint64_t value;
-    Mark mark;
+    Taint taint;
 } SavedRegister;
 
 struct CallStack {
-    VECTOR(Frame) frames;
-    VECTOR(SavedRegister) saved;
+    VECTOR(Frame) frames;         // innermost last
+    VECTOR(SavedRegister) saved;  // the callers' registers, restored on return
 };
 
 void call_stacks_clear(Warp *warp) {
@@ -57,7 +57,8 @@ static void enter(Warp *warp, const Instruction *instruction, uint32_t lane,
              base = round_up(caller_base + caller->frame_bytes, FRAME_ALIGNMENT);
     if (base + callee->frame_bytes > kernel->stack_bytes || stack->frames.count == MAX_CALL_DEPTH ||
         stack->saved.count > MAX_SAVED_REGISTERS) {
-        EMIT(crashed, warp, instruction, "the calls of one thread overflowed its stack");
+        EMIT(warp->run->machine, crashed, warp, instruction,
+             "the calls of one thread overflowed its stack");
         warp->run->status = DEVICE_ILLEGAL_ADDRESS;
         return;
     }
@@ -65,8 +66,8 @@ static void enter(Warp *warp, const Instruction *instruction, uint32_t lane,
     for (uint32_t row = FIRST_DECLARED_REGISTER; row < callee->register_count; row++) {
         Operand saved = {.kind = OPERAND_REGISTER, .row = row};
         *PUSH(stack->saved) =
-            (SavedRegister){warp->registers[row].lane[lane], mark_of(warp, saved, lane)};
-        clear_marks(warp, saved, lane_bit(lane));
+            (SavedRegister){warp->registers[row].lane[lane], taint_of(warp, saved, lane)};
+        clear_taints(warp, saved, lane_bit(lane));
     }
     memset(warp->local.states + (uint64_t)lane * kernel->stack_bytes + base, BYTE_UNWRITTEN,
            callee->frame_bytes);
@@ -84,7 +85,8 @@ static void call(Warp *warp, const Instruction *instruction, uint32_t lane) {
         index < module->functions.count ? &module->functions.items[index] : NULL;
     if (!callee || callee->is_kernel ||
         callee->register_count > warp->run->kernel->register_count) {
-        EMIT(crashed, warp, instruction, "the kernel called a pointer that is no device function");
+        EMIT(warp->run->machine, crashed, warp, instruction,
+             "the kernel called a pointer that is no device function");
         warp->run->status = DEVICE_ILLEGAL_ADDRESS;
     } else if (callee->is_defined) {
         enter(warp, instruction, lane, callee);
@@ -97,7 +99,7 @@ static void call(Warp *warp, const Instruction *instruction, uint32_t lane) {
 
 void execute_call(Warp *warp, const Instruction *instruction, LaneMask lanes) {
     if (!warp->calls) warp->calls = allocate_zeroed(LANES, sizeof *warp->calls);
-    use_marks(warp, instruction, instruction->source[0], lanes, USE_BRANCH);
+    use_taints(warp, instruction, instruction->source[0], lanes, USE_BRANCH);
     FOR_LANES (lane, lanes)
         if (!warp->run->status) call(warp, instruction, lane);
 }
@@ -111,11 +113,11 @@ static void leave(Warp *warp, uint32_t lane) {
     for (uint32_t row = frame.function->register_count; row-- > FIRST_DECLARED_REGISTER;) {
         SavedRegister saved = stack->saved.items[--stack->saved.count];
         Operand restored = {.kind = OPERAND_REGISTER, .row = row};
-        Mark marks[LANES];
-        marks[lane] = saved.mark;
+        Taint taints[LANES];
+        taints[lane] = saved.taint;
         warp->registers[row].lane[lane] = saved.value;
-        clear_marks(warp, restored, lane_bit(lane));
-        set_marks(warp, restored, marks, lane_bit(lane));
+        clear_taints(warp, restored, lane_bit(lane));
+        set_taints(warp, restored, taints, lane_bit(lane));
     }
     warp_send(warp, lane_bit(lane), (uint32_t)(frame.call - warp->run->module->code.items) + 1);
 }

@@ -18,8 +18,8 @@ static void shuffle(Collective *done, uint32_t lane, Row *in_range) {
     bool present = done->lanes & lane_bit(source);
     done->sources[lane] = (uint8_t)source;
     done->values[lane] = present ? (uint32_t)warp->meeting.value[source] : 0;
-    done->marks[lane] = graver(present ? warp->meeting.mark[source] : 0,
-                               mark_of(warp, instruction->source[1], lane));
+    done->taints[lane] = worse_taint(present ? warp->meeting.taint[source] : 0,
+                                     taint_of(warp, instruction->source[1], lane));
 }
 
 static LaneMask lanes_holding(const Collective *done, uint64_t value, uint64_t compared_bits) {
@@ -61,11 +61,11 @@ static void compute(Collective *done, Row *predicates) {
         return;
     }
     uint64_t value = op == OP_VOTE ? vote(done) : op == OP_WARP_REDUCE ? reduce(done) : 0;
-    Mark mark = 0;
-    FOR_LANES (lane, done->lanes) mark = graver(mark, done->warp->meeting.mark[lane]);
+    Taint taint = 0;
+    FOR_LANES (lane, done->lanes) taint = worse_taint(taint, done->warp->meeting.taint[lane]);
     FOR_LANES (lane, done->lanes) {
         done->values[lane] = value;
-        done->marks[lane] = computed_from(mark);
+        done->taints[lane] = computed_from(taint);
         predicates->lane[lane] = 0;
         if (op == OP_MATCH) match(done, lane, predicates);
     }
@@ -82,7 +82,7 @@ static void deliver(const Collective *done, const Row *predicates) {
             set_lanes(warp, instruction->result[1], predicates->lane, here);
         if (instruction->result_count == 0) continue;
         set_lanes(warp, instruction->result[0], done->values, here);
-        set_marks(warp, instruction->result[0], done->marks, here);
+        set_taints(warp, instruction->result[0], done->taints, here);
     }
 }
 
@@ -95,7 +95,7 @@ static void complete(Warp *warp, LaneMask lanes) {
     done.missing = done.members & warp->alive & ~lanes;
     Row predicates;
     compute(&done, &predicates);
-    EMIT(collective, &done);
+    EMIT(warp->run->machine, collective, &done);
     deliver(&done, &predicates);
     warp->meeting.arrived &= ~lanes;
     if (lanes & warp->waiting) warp_wake(warp, lanes);
@@ -134,14 +134,14 @@ void execute_collective(Warp *warp, const Instruction *instruction, LaneMask lan
     Operand value = instruction->source[0],
             mask = instruction->source[instruction->source_count - 1];
     const uint64_t *values = row_of(warp, value), *masks = row_of(warp, mask);
-    use_marks(warp, instruction, mask, lanes, USE_BRANCH);
+    use_taints(warp, instruction, mask, lanes, USE_BRANCH);
     FOR_LANES (lane, lanes) {
         meeting->members[lane] = (LaneMask)masks[lane];
         meeting->instruction[lane] = instruction;
         meeting->value[lane] = values[lane] ^ value.negated;
-        meeting->mark[lane] = mark_of(warp, value, lane);
+        meeting->taint[lane] = taint_of(warp, value, lane);
         if (!(masks[lane] & lane_bit(lane)))
-            EMIT(outside_mask, warp, instruction, lane, meeting->members[lane]);
+            EMIT(warp->run->machine, outside_mask, warp, instruction, lane, meeting->members[lane]);
     }
     meeting->arrived |= lanes;
     complete_meetings(warp);

@@ -9,10 +9,10 @@ typedef struct {
 // False if there is nothing to do. That is no error for zero bytes, whatever their address.
 static bool find_span(Device *device, uint64_t address, size_t size, Span *span,
                       DeviceStatus *status) {
-    Sim *sim = (Sim *)device;
-    *status = sim->fault;
-    if (sim->fault || size == 0) return false;
-    Allocation *allocation = heap_holding(sim, address, size);
+    Machine *machine = (Machine *)device;
+    *status = machine->fault;
+    if (machine->fault || size == 0) return false;
+    Allocation *allocation = heap_holding(machine, address, size);
     if (!allocation) {
         *status = DEVICE_INVALID_VALUE;
         return false;
@@ -22,15 +22,16 @@ static bool find_span(Device *device, uint64_t address, size_t size, Span *span,
 }
 
 // Once reported, the bytes count as written: the host has them now.
-void use_stored_marks(Sim *sim, Storage *storage, uint64_t at, uint64_t size) {
-    const uint8_t *states = storage->states, *doubtful = NULL;
+void use_stored_taints(Machine *machine, Storage *storage, uint64_t at, uint64_t size) {
+    const uint8_t *states = storage->states, *tainted = NULL;
     uint64_t end = at + size;
-    while (storage->marks && (doubtful = memchr(states + at, BYTE_DOUBTFUL, end - at))) {
-        uint64_t word = (uint64_t)(doubtful - states) / 8 * 8, from = word > at ? word : at;
+    while (storage->taints && (tainted = memchr(states + at, BYTE_TAINTED, end - at))) {
+        uint64_t word = (uint64_t)(tainted - states) / 8 * 8, from = word > at ? word : at;
         at = word + 8 < end ? word + 8 : end;
-        Mark mark = storage_mark(storage, from, at - from);
-        if (mark)
-            EMIT(mark_used, sim, mark, mark & MARK_NOT_PADDING ? USE_HOST : USE_HOST_COPY, NULL);
+        Taint taint = storage_taint(storage, from, at - from);
+        if (taint)
+            EMIT(machine, taint_used, taint, taint & TAINT_NOT_PADDING ? USE_HOST : USE_HOST_COPY,
+                 NULL);
         memset(storage->states + from, BYTE_WRITTEN, at - from);
     }
 }
@@ -57,7 +58,7 @@ static DeviceStatus read_memory(Device *device, void *to, uint64_t from, size_t 
     Span span;
     DeviceStatus status;
     if (!find_span(device, from, size, &span, &status)) return status;
-    use_stored_marks((Sim *)device, span.storage, span.at, size);
+    use_stored_taints((Machine *)device, span.storage, span.at, size);
     memmove(to, span.storage->bytes + span.at, size);
     return DEVICE_OK;
 }

@@ -1,15 +1,16 @@
-// What the machine tells its observers, a warp at a time. It judges nothing itself.
+// What the machine tells its observers, a warp at a time. It knows none of them by name.
 #pragma once
 
 #include "sim/machine/state.h"
 
+// What an address falls in: an allocation, a shared array, a thread's stack or the arguments.
 typedef struct {
-    const char *name;
+    const char *name;  // NULL if it has none
     Space space;
-    Storage *storage;
-    uint64_t address;      // generic
-    uint64_t start, size;  // in the storage
-    bool is_read_only;
+    Storage *storage;       // holds its bytes
+    uint64_t address;       // of its first byte, as a generic address
+    uint64_t start, size;   // in the storage
+    bool is_read_only;      // constant memory, or the arguments
     uint32_t element_size;  // 0 if unknown
 } Array;
 
@@ -18,22 +19,22 @@ typedef struct {
     Warp *warp;
     const Instruction *instruction;
     Array array;
-    LaneMask lanes;
-    uint32_t size;       // bytes a lane
-    uint64_t at[LANES];  // in the storage
-    const uint64_t *values[MAX_ELEMENTS];
-    bool is_input;
+    LaneMask lanes;                        // the arrays below mean something only for these
+    uint32_t size;                         // bytes a lane
+    uint64_t at[LANES];                    // in the storage
+    const uint64_t *values[MAX_ELEMENTS];  // loaded or to be stored, by vector element and lane
+    bool is_input;                         // it lies in the lab's input
     bool is_dense;  // the lanes are neighbours and so are their bytes: the usual case, kept quick
-    LaneMask not_all_written;
-    LaneMask marked;  // observers add marks to what is read
-    Mark marks[MAX_ELEMENTS][LANES];
+    LaneMask not_all_written;  // lanes that read an unwritten or tainted byte
+    LaneMask tainted;  // lanes that have `taints`; an observer adds to them with access_taint
+    Taint taints[MAX_ELEMENTS][LANES];  // these go into the registers with the values
 } Access;
 
-static inline void access_mark(Access *access, uint32_t lane, uint32_t element, Mark mark) {
-    if (!(access->marked & lane_bit(lane)))
-        for (int i = 0; i < MAX_ELEMENTS; i++) access->marks[i][lane] = 0;
-    access->marked |= lane_bit(lane);
-    access->marks[element][lane] = graver(access->marks[element][lane], mark);
+static inline void access_taint(Access *access, uint32_t lane, uint32_t element, Taint taint) {
+    if (!(access->tainted & lane_bit(lane)))
+        for (int i = 0; i < MAX_ELEMENTS; i++) access->taints[i][lane] = 0;
+    access->tainted |= lane_bit(lane);
+    access->taints[element][lane] = worse_taint(access->taints[element][lane], taint);
 }
 
 typedef enum {
@@ -46,48 +47,56 @@ typedef enum {
 
 typedef struct {
     const Run *run;
-    Party party;
+    ThreadAt who;  // made the access
     AccessFault fault;
     const Array *array;  // the nearest; only its space means anything for ACCESS_NOWHERE
-    uint64_t address;
+    uint64_t address;    // generic
 } BadAccess;
 
 // Lanes that have completed a shuffle, vote, redux or __syncwarp together.
 typedef struct {
     Warp *warp;
-    const Instruction *instruction;
-    LaneMask lanes, members;
-    LaneMask missing;  // members that are alive and will never come
-    uint64_t values[LANES];
-    uint8_t sources[LANES];  // shuffles
-    Mark marks[LANES];
+    const Instruction *instruction;  // the first lane's
+    LaneMask lanes, members;         // those that came, and those that their mask names
+    LaneMask missing;                // members that are alive and will never come
+    uint64_t values[LANES];          // what each lane gets
+    uint8_t sources[LANES];          // the lane that a shuffle took it from
+    Taint taints[LANES];             // of `values`; an observer may set them
 } Collective;
 
 // USE_HOST_COPY is for unwritten bytes that were only moved on their way to the host.
 typedef enum { USE_BRANCH, USE_ADDRESS, USE_PRINTED, USE_HOST, USE_HOST_COPY } Use;
 typedef enum { STALL_BARRIERS, STALL_POLLING, STALL_STEP_LIMIT } Stall;
 
-typedef struct {
-    void (*run_begins)(Run *);
-    void (*run_ends)(Run *);
-    void (*block_begins)(Block *);
-    void (*block_freed)(Block *);
-    void (*access)(Access *);
-    void (*bad_access)(const BadAccess *);
-    void (*fence)(Warp *, const Instruction *, LaneMask);
-    void (*barrier)(Block *, int number);  // all have arrived, and none has left
-    void (*collective)(Collective *);
-    void (*outside_mask)(Warp *, const Instruction *, uint32_t lane, LaneMask members);
-    void (*mark_used)(Sim *, Mark, Use, const Instruction *);
-    void (*stalled)(Block *, Stall);
-    void (*crashed)(Warp *, const Instruction *, const char *message);
+// Handlers for the events that an observer wants; the rest are NULL. Each gets `state` first.
+// State for each resident block goes in an array indexed by Block.slot.
+typedef struct Observer {
+    void *state;  // the observer's own; set by observer_attach
+    void (*run_begins)(void *, Run *);
+    void (*run_ends)(void *, Run *);
+    void (*block_begins)(void *, Block *);
+    // Before each instruction, with the lanes that its guard lets through, which may be none.
+    void (*instruction)(void *, Warp *, const Instruction *, LaneMask);
+    void (*access)(void *, Access *);
+    void (*bad_access)(void *, const BadAccess *);
+    void (*fence)(void *, Warp *, const Instruction *, LaneMask);
+    void (*barrier)(void *, Block *, int number);  // all have arrived, and none has left
+    void (*collective)(void *, Collective *);
+    void (*outside_mask)(void *, Warp *, const Instruction *, uint32_t lane, LaneMask members);
+    // Also sent between runs, with no instruction, when the host reads a tainted value.
+    void (*taint_used)(void *, Taint, Use, const Instruction *);
+    void (*stalled)(void *, Block *, Stall);
+    void (*crashed)(void *, Warp *, const Instruction *, const char *message);
 } Observer;
 
-// Ends with NULL.
-extern const Observer *const OBSERVERS[];
+static inline void observer_attach(Machine *machine, const Observer *observer, void *state) {
+    Observer *attached = PUSH(machine->observers);
+    *attached = *observer;
+    attached->state = state;
+}
 
-#define EMIT(event, ...)                                                         \
-    do {                                                                         \
-        for (const Observer *const *observer = OBSERVERS; *observer; observer++) \
-            if ((*observer)->event) (*observer)->event(__VA_ARGS__);             \
-    } while (0)
+#define EMIT(machine, event, ...)                                  \
+    for (const Observer *each = (machine)->observers.items,        \
+                        *last = each + (machine)->observers.count; \
+         each < last; each++)                                      \
+    each->event ? each->event(each->state, __VA_ARGS__) : (void)0

@@ -3,7 +3,7 @@
 
 void warp_give_up(Warp *warp, const Instruction *instruction, const char *what) {
     Run *run = warp->run;
-    run->status = give_up(run->sim, site_of(run->module, instruction),
+    run->status = give_up(run->machine, site_of(run->module, instruction),
                           "the simulator does not support %s", what);
 }
 
@@ -17,7 +17,7 @@ static void execute_nothing(Warp *warp, const Instruction *instruction, LaneMask
 }
 
 static void execute_fence(Warp *warp, const Instruction *instruction, LaneMask lanes) {
-    EMIT(fence, warp, instruction, lanes);
+    EMIT(warp->run->machine, fence, warp, instruction, lanes);
 }
 
 static void execute_branch(Warp *warp, const Instruction *instruction, LaneMask lanes) {
@@ -26,12 +26,12 @@ static void execute_branch(Warp *warp, const Instruction *instruction, LaneMask 
 
 static void execute_trap(Warp *warp, const Instruction *instruction, LaneMask lanes) {
     (void)lanes;
-    EMIT(crashed, warp, instruction, "the kernel trapped");
+    EMIT(warp->run->machine, crashed, warp, instruction, "the kernel trapped");
     warp->run->status = DEVICE_LAUNCH_FAILURE;
 }
 
 static void execute_branch_table(Warp *warp, const Instruction *instruction, LaneMask lanes) {
-    use_marks(warp, instruction, instruction->source[0], lanes, USE_BRANCH);
+    use_taints(warp, instruction, instruction->source[0], lanes, USE_BRANCH);
     FOR_LANES (lane, lanes) {
         uint32_t index = (uint32_t)row_of(warp, instruction->source[0])[lane];
         if (index < instruction->target)
@@ -78,12 +78,19 @@ static Execute *const HANDLERS[OP_COUNT] = {
     [OP_TRAP] = execute_trap,
 };
 
+// Out of line, so that the interpreter's loop stays small for runs that do not want the event.
+static __attribute__((noinline, cold)) void announce(Warp *warp, const Instruction *next,
+                                                     LaneMask lanes) {
+    EMIT(warp->run->machine, instruction, warp, next, lanes);
+}
+
 static void step(Warp *warp, const Instruction *instruction, uint32_t thread_count) {
     LaneMask lanes = warp->active;
     if (instruction->guard.kind) {
-        if (warp->has_marks) use_marks(warp, instruction, instruction->guard, lanes, USE_BRANCH);
+        if (warp->has_taints) use_taints(warp, instruction, instruction->guard, lanes, USE_BRANCH);
         lanes &= true_lanes(warp, instruction->guard);
     }
+    if (warp->run->emits_instructions) announce(warp, instruction, lanes);
     // Lanes that do not take a branch have still worked out which way to go.
     LaneMask busy = instruction->op == OP_BRANCH ? warp->active : lanes;
     Tally *tally = &warp->run->tallies[instruction->location];

@@ -1,4 +1,4 @@
-// What the machine's files share.
+// What the machine's files share, and what sim.c and launch.c drive it with.
 #pragma once
 
 #include "sim/machine/events.h"
@@ -9,37 +9,40 @@ enum { ALLOCATION_GAP = 1 << 24 };
 typedef void Execute(Warp *warp, const Instruction *instruction, LaneMask lanes);
 
 // heap.c
-Allocation *heap_allocate(Sim *sim, uint64_t size, const AllocationOptions *options);
-Allocation *heap_nearest(const Sim *sim, uint64_t address);
-Allocation *heap_holding(const Sim *sim, uint64_t address, uint64_t size);
+Allocation *heap_allocate(Machine *machine, uint64_t size, const AllocationOptions *options);
+Allocation *heap_nearest(const Machine *machine, uint64_t address);
+Allocation *heap_holding(const Machine *machine, uint64_t address, uint64_t size);
 void heap_install(Device *device);
-void heap_free(Sim *sim);
+void heap_free(Machine *machine);
 
 // copies.c
 void copies_install(Device *device);
-void use_stored_marks(Sim *sim, Storage *storage, uint64_t at, uint64_t size);
+void use_stored_taints(Machine *machine, Storage *storage, uint64_t at, uint64_t size);
 
 // modules.c
 void modules_install(Device *device);
-void modules_free(Sim *sim);
-Kernel *kernel_with_id(Sim *sim, int id);
+void modules_free(Machine *machine);
+Kernel *kernel_with_id(Machine *machine, int id);
 
 // properties.c
 void properties_install(Device *device);
 uint32_t kernel_max_threads(const Kernel *kernel);
 uint32_t blocks_per_multiprocessor(const Kernel *kernel, uint64_t threads,
                                    uint64_t dynamic_shared_bytes);
+uint32_t resident_limit(const Machine *machine, const Kernel *kernel, const Launch *launch);
 
-// launch.c
-DeviceStatus launch_kernel(Device *device, const Launch *launch);
-DeviceStatus give_up(Sim *sim, Site site, const char *format, ...)
+// run.c. A run's results, and its undo log, last until run_free.
+Run run_kernel(Machine *machine, const Kernel *kernel, const Launch *launch, uint64_t seed);
+void run_free(Run *run);
+// Records what cannot be simulated, and returns DEVICE_NOT_SUPPORTED.
+DeviceStatus give_up(Machine *machine, Site site, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 // scheduler.c
 void schedule_grid(Run *run);
 
 // blocks.c
-Block *block_create(Run *run);
+Block *block_create(Run *run, uint32_t slot);
 void block_start(Block *block, uint32_t id);
 void block_free(Block *block);
 
@@ -62,9 +65,9 @@ void warp_give_up(Warp *warp, const Instruction *instruction, const char *what);
 
 // registers.c
 void set_lanes(Warp *warp, Operand result, const uint64_t *values, LaneMask lanes);
-void set_marks(Warp *warp, Operand result, const Mark *marks, LaneMask lanes);
-void use_marks(Warp *warp, const Instruction *instruction, Operand operand, LaneMask lanes,
-               Use use);
+void set_taints(Warp *warp, Operand result, const Taint *taints, LaneMask lanes);
+void use_taints(Warp *warp, const Instruction *instruction, Operand operand, LaneMask lanes,
+                Use use);
 LaneMask true_lanes(const Warp *warp, Operand predicate);
 
 static inline const uint64_t *row_of(const Warp *warp, Operand operand) {
@@ -73,16 +76,16 @@ static inline const uint64_t *row_of(const Warp *warp, Operand operand) {
     return rows[operand.row].lane;
 }
 
-static inline LaneMask marked_lanes(const Warp *warp, Operand operand) {
-    return warp->has_marks && operand.kind == OPERAND_REGISTER ? warp->marked[operand.row] : 0;
+static inline LaneMask tainted_lanes(const Warp *warp, Operand operand) {
+    return warp->has_taints && operand.kind == OPERAND_REGISTER ? warp->tainted[operand.row] : 0;
 }
 
-static inline Mark mark_of(const Warp *warp, Operand operand, uint32_t lane) {
-    return marked_lanes(warp, operand) & lane_bit(lane) ? warp->marks[operand.row][lane] : 0;
+static inline Taint taint_of(const Warp *warp, Operand operand, uint32_t lane) {
+    return tainted_lanes(warp, operand) & lane_bit(lane) ? warp->taints[operand.row][lane] : 0;
 }
 
-static inline void clear_marks(Warp *warp, Operand result, LaneMask lanes) {
-    if (warp->has_marks) warp->marked[result.row] &= ~lanes;
+static inline void clear_taints(Warp *warp, Operand result, LaneMask lanes) {
+    if (warp->has_taints) warp->tainted[result.row] &= ~lanes;
 }
 
 static inline uint64_t extend(uint64_t bits, uint32_t size, bool is_signed) {

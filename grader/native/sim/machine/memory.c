@@ -12,8 +12,8 @@ static inline void read_element(Access *access, uint32_t element, uint32_t size,
         not_written |= (LaneMask)!is_written(&storage, at, size) << lane;
     }
     FOR_LANES (lane, not_written) {
-        Mark mark = storage_mark(&storage, access->at[lane] + (uint64_t)element * size, size);
-        if (mark) access_mark(access, lane, element, mark);
+        Taint taint = storage_taint(&storage, access->at[lane] + (uint64_t)element * size, size);
+        if (taint) access_taint(access, lane, element, taint);
     }
     access->not_all_written |= not_written;
 }
@@ -52,8 +52,8 @@ void deliver_read(const Access *access, const Row *loaded) {
     const Instruction *instruction = access->instruction;
     for (int i = 0; i < instruction->result_count; i++) {
         set_lanes(access->warp, instruction->result[i], loaded[i].lane, access->lanes);
-        if (access->marked)
-            set_marks(access->warp, instruction->result[i], access->marks[i], access->marked);
+        if (access->tainted)
+            set_taints(access->warp, instruction->result[i], access->taints[i], access->tainted);
     }
 }
 
@@ -71,7 +71,7 @@ static void load(Access *access) {
     Row loaded[MAX_ELEMENTS];
     for (int i = 0; i < MAX_ELEMENTS; i++) access->values[i] = loaded[i].lane;
     prepare_read(access, loaded);
-    EMIT(access, access);
+    EMIT(access->warp->run->machine, access, access);
     deliver_read(access, loaded);
     uint32_t lane = first_lane(access->lanes);
     if (instruction->order)
@@ -129,15 +129,15 @@ static inline bool write_element(const Access *access, uint32_t element, uint32_
         write_bits(states + at, size, ALL_WRITTEN);
     }
     Operand source = access->instruction->source[element];
-    FOR_LANES (lane, access->lanes & marked_lanes(access->warp, source))
-        storage_set_mark(storage, access->at[lane] + skip, size,
-                         mark_of(access->warp, source, lane));
+    FOR_LANES (lane, access->lanes & tainted_lanes(access->warp, source))
+        storage_set_taint(storage, access->at[lane] + skip, size,
+                          taint_of(access->warp, source, lane));
     return differences & low_bytes(size);
 }
 
 static void store(Access *access) {
     prepare_write(access);
-    EMIT(access, access);
+    EMIT(access->warp->run->machine, access, access);
     uint32_t size = access->instruction->size;
     bool changed = false;
     for (uint32_t element = 0; element < access->instruction->elements; element++)

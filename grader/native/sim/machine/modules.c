@@ -6,12 +6,12 @@
 // PTX has no register count to report: that is decided by ptxas. This one never limits occupancy.
 enum { REPORTED_REGISTERS = 32, RECURSION_BYTES = 4096, SHARED_ALIGNMENT = 16, MAX_MODULES = 256 };
 
-static bool place_variables(Sim *sim, Module *module) {
+static bool place_variables(Machine *machine, Module *module) {
     for (uint32_t i = 0; i < module->variables.count; i++) {
         Variable *variable = &module->variables.items[i];
         if (variable->space == SPACE_SHARED) continue;
         Allocation *allocation =
-            heap_allocate(sim, variable->size, &(AllocationOptions){.name = variable->name});
+            heap_allocate(machine, variable->size, &(AllocationOptions){.name = variable->name});
         if (!allocation) return false;
         allocation->is_variable = true;
         allocation->is_constant = variable->space == SPACE_CONSTANT;
@@ -23,34 +23,35 @@ static bool place_variables(Sim *sim, Module *module) {
     return true;
 }
 
-static void relocate(Sim *sim, Module *module, const Relocation *relocation) {
+static void relocate(Machine *machine, Module *module, const Relocation *relocation) {
     uint64_t address = module->variables.items[relocation->variable].address + relocation->addend;
     if (relocation->in_constant_row) {
         for (int lane = 0; lane < LANES; lane++)
             module->constants.items[relocation->holder].lane[lane] = address;
     } else {
         uint64_t holder = module->variables.items[relocation->holder].address;
-        sim->device.write(&sim->device, holder + relocation->offset, &address, sizeof address);
+        machine->device.write(&machine->device, holder + relocation->offset, &address,
+                              sizeof address);
     }
 }
 
 static DeviceStatus load_module(Device *device, const void *image, size_t size, int *id) {
-    Sim *sim = (Sim *)device;
+    Machine *machine = (Machine *)device;
     const char *text = NULL;
     size_t length = 0;
     char error[256];
-    if (sim->modules.count == MAX_MODULES) return DEVICE_OUT_OF_MEMORY;
+    if (machine->modules.count == MAX_MODULES) return DEVICE_OUT_OF_MEMORY;
     if (!fatbin_find_ptx(image, size, &text, &length)) return DEVICE_INVALID_IMAGE;
-    Module *module = module_parse(text, length, sim->options.toolkit_dir, error, sizeof error);
-    if (!module) return give_up(sim, (Site){0}, "%s", error);
-    if (!place_variables(sim, module)) {
+    Module *module = module_parse(text, length, machine->options.toolkit_dir, error, sizeof error);
+    if (!module) return give_up(machine, (Site){0}, "%s", error);
+    if (!place_variables(machine, module)) {
         module_free(module);
         return DEVICE_OUT_OF_MEMORY;
     }
     for (uint32_t i = 0; i < module->relocations.count; i++)
-        relocate(sim, module, &module->relocations.items[i]);
-    *id = (int)sim->modules.count;
-    *PUSH(sim->modules) = module;
+        relocate(machine, module, &module->relocations.items[i]);
+    *id = (int)machine->modules.count;
+    *PUSH(machine->modules) = module;
     return DEVICE_OK;
 }
 
@@ -101,13 +102,15 @@ static void add_reachable_needs(Kernel *kernel) {
     free(queued);
 }
 
-static Kernel *prepare_kernel(Sim *sim, const Module *module, const Function *function) {
-    for (uint32_t i = 0; i < sim->kernels.count; i++)
-        if (sim->kernels.items[i].function == function) return &sim->kernels.items[i];
-    Kernel *kernel = PUSH(sim->kernels);
-    *kernel = (Kernel){.module = module,
+static Kernel *prepare_kernel(Machine *machine, const Module *module, const Function *function) {
+    for (uint32_t i = 0; i < machine->kernels.count; i++)
+        if (machine->kernels.items[i]->function == function) return machine->kernels.items[i];
+    Kernel *kernel = arena_allocate(&machine->arena, sizeof *kernel);
+    *kernel = (Kernel){.id = (int)machine->kernels.count,
+                       .module = module,
                        .function = function,
                        .shared = allocate_zeroed(module->shared_slot_count, sizeof(SharedArray))};
+    *PUSH(machine->kernels) = kernel;
     kernel->shared[SLOT_RESERVED] = (SharedArray){"reserved", 0, RESERVED_SHARED_BYTES};
     add_reachable_needs(kernel);
     kernel->shared[SLOT_DYNAMIC].start =
@@ -117,13 +120,13 @@ static Kernel *prepare_kernel(Sim *sim, const Module *module, const Function *fu
     return kernel;
 }
 
-static DeviceStatus describe_kernel(Sim *sim, const Kernel *kernel, KernelInfo *info) {
+static DeviceStatus describe_kernel(Machine *machine, const Kernel *kernel, KernelInfo *info) {
     const Function *function = kernel->function;
     if (function->parameters.count > DEVICE_MAX_PARAMETERS ||
         function->parameter_bytes > DEVICE_MAX_PARAMETER_BYTES)
-        return give_up(sim, (Site){0}, "%s takes more than 256 arguments or 4 KiB of them",
+        return give_up(machine, (Site){0}, "%s takes more than 256 arguments or 4 KiB of them",
                        function->name);
-    *info = (KernelInfo){.id = (int)(kernel - sim->kernels.items),
+    *info = (KernelInfo){.id = kernel->id,
                          .parameter_count = function->parameters.count,
                          .parameter_bytes = function->parameter_bytes,
                          .static_shared_bytes = kernel->static_shared_bytes,
@@ -137,28 +140,28 @@ static DeviceStatus describe_kernel(Sim *sim, const Kernel *kernel, KernelInfo *
     return DEVICE_OK;
 }
 
-static const Module *module_with_id(const Sim *sim, int id) {
-    return (uint32_t)id < sim->modules.count ? sim->modules.items[id] : NULL;
+static const Module *module_with_id(const Machine *machine, int id) {
+    return (uint32_t)id < machine->modules.count ? machine->modules.items[id] : NULL;
 }
 
-Kernel *kernel_with_id(Sim *sim, int id) {
-    return (uint32_t)id < sim->kernels.count ? &sim->kernels.items[id] : NULL;
+Kernel *kernel_with_id(Machine *machine, int id) {
+    return (uint32_t)id < machine->kernels.count ? machine->kernels.items[id] : NULL;
 }
 
 static DeviceStatus find_kernel(Device *device, int id, const char *symbol, KernelInfo *info) {
-    Sim *sim = (Sim *)device;
-    const Module *module = module_with_id(sim, id);
+    Machine *machine = (Machine *)device;
+    const Module *module = module_with_id(machine, id);
     for (uint32_t i = 0; module && i < module->functions.count; i++) {
         const Function *function = &module->functions.items[i];
         if (function->is_kernel && function->is_defined && strcmp(function->symbol, symbol) == 0)
-            return describe_kernel(sim, prepare_kernel(sim, module, function), info);
+            return describe_kernel(machine, prepare_kernel(machine, module, function), info);
     }
     return DEVICE_INVALID_FUNCTION;
 }
 
 static DeviceStatus find_variable(Device *device, int id, const char *symbol, uint64_t *address,
                                   size_t *size) {
-    const Module *module = module_with_id((Sim *)device, id);
+    const Module *module = module_with_id((Machine *)device, id);
     for (uint32_t i = 0; module && i < module->variables.count; i++) {
         const Variable *variable = &module->variables.items[i];
         if (!variable->address || strcmp(variable->symbol, symbol) != 0) continue;
@@ -175,9 +178,9 @@ void modules_install(Device *device) {
     device->find_variable = find_variable;
 }
 
-void modules_free(Sim *sim) {
-    for (uint32_t i = 0; i < sim->kernels.count; i++) free(sim->kernels.items[i].shared);
-    for (uint32_t i = 0; i < sim->modules.count; i++) module_free(sim->modules.items[i]);
-    free(sim->kernels.items);
-    free(sim->modules.items);
+void modules_free(Machine *machine) {
+    for (uint32_t i = 0; i < machine->kernels.count; i++) free(machine->kernels.items[i]->shared);
+    for (uint32_t i = 0; i < machine->modules.count; i++) module_free(machine->modules.items[i]);
+    free(machine->kernels.items);
+    free(machine->modules.items);
 }

@@ -39,7 +39,7 @@ static const int ATTRIBUTES[ATTRIBUTE_COUNT] = {
 
 static DeviceStatus get_attribute(Device *device, int attribute, int *value) {
     if (attribute < 1 || attribute >= ATTRIBUTE_COUNT) return DEVICE_INVALID_VALUE;
-    *value = attribute == ATTRIBUTE_MULTIPROCESSORS ? ((Sim *)device)->options.multiprocessors
+    *value = attribute == ATTRIBUTE_MULTIPROCESSORS ? ((Machine *)device)->options.multiprocessors
                                                     : ATTRIBUTES[attribute];
     return DEVICE_OK;
 }
@@ -60,16 +60,21 @@ uint32_t blocks_per_multiprocessor(const Kernel *kernel, uint64_t threads,
                              MULTIPROCESSOR_SHARED_BYTES / shared_bytes);
 }
 
+uint32_t resident_limit(const Machine *machine, const Kernel *kernel, const Launch *launch) {
+    return machine->options.multiprocessors *
+           blocks_per_multiprocessor(kernel, volume(launch->block), launch->shared_bytes);
+}
+
 static DeviceStatus occupancy(Device *device, int id, int threads, size_t shared_bytes,
                               int *blocks) {
-    const Kernel *kernel = kernel_with_id((Sim *)device, id);
+    const Kernel *kernel = kernel_with_id((Machine *)device, id);
     if (!kernel) return DEVICE_INVALID_FUNCTION;
     *blocks = (int)blocks_per_multiprocessor(kernel, (uint64_t)threads, shared_bytes);
     return DEVICE_OK;
 }
 
 static DeviceStatus allow_dynamic_shared(Device *device, int id, int bytes) {
-    Kernel *kernel = kernel_with_id((Sim *)device, id);
+    Kernel *kernel = kernel_with_id((Machine *)device, id);
     if (!kernel) return DEVICE_INVALID_FUNCTION;
     if (bytes < 0 || (uint64_t)bytes + kernel->static_shared_bytes > MAX_SHARED_BYTES)
         return DEVICE_INVALID_VALUE;
@@ -78,9 +83,9 @@ static DeviceStatus allow_dynamic_shared(Device *device, int id, int bytes) {
 }
 
 static DeviceStatus memory_info(Device *device, size_t *free_bytes, size_t *total_bytes) {
-    const Sim *sim = (Sim *)device;
-    *total_bytes = sim->options.memory_limit;
-    *free_bytes = sim->options.memory_limit - sim->allocated_bytes;
+    const Machine *machine = (Machine *)device;
+    *total_bytes = machine->options.memory_limit;
+    *free_bytes = machine->options.memory_limit - machine->allocated_bytes;
     return DEVICE_OK;
 }
 

@@ -1,4 +1,4 @@
-// Writing registers, and the marks that doubtful values carry.
+// Writing registers, and the taints that tainted values carry.
 #include "sim/machine/machine.h"
 
 #ifdef __SSE2__
@@ -11,26 +11,27 @@ void set_lanes(Warp *warp, Operand result, const uint64_t *values, LaneMask lane
         memmove(row, values, sizeof(Row));
     else
         FOR_LANES (lane, lanes) row[lane] = values[lane];
-    clear_marks(warp, result, lanes);
+    clear_taints(warp, result, lanes);
 }
 
-void set_marks(Warp *warp, Operand result, const Mark *marks, LaneMask lanes) {
+void set_taints(Warp *warp, Operand result, const Taint *taints, LaneMask lanes) {
     FOR_LANES (lane, lanes) {
-        if (!marks[lane]) continue;
-        if (!warp->marks) {
-            warp->marked = allocate_zeroed(warp->run->kernel->register_count, sizeof *warp->marked);
-            warp->marks = allocate_zeroed(warp->run->kernel->register_count, sizeof *warp->marks);
+        if (!taints[lane]) continue;
+        if (!warp->taints) {
+            warp->tainted =
+                allocate_zeroed(warp->run->kernel->register_count, sizeof *warp->tainted);
+            warp->taints = allocate_zeroed(warp->run->kernel->register_count, sizeof *warp->taints);
         }
-        warp->has_marks = true;
-        warp->marked[result.row] |= lane_bit(lane);
-        warp->marks[result.row][lane] = marks[lane];
+        warp->has_taints = true;
+        warp->tainted[result.row] |= lane_bit(lane);
+        warp->taints[result.row][lane] = taints[lane];
     }
 }
 
-void use_marks(Warp *warp, const Instruction *instruction, Operand operand, LaneMask lanes,
-               Use use) {
-    FOR_LANES (lane, lanes & marked_lanes(warp, operand))
-        EMIT(mark_used, warp->run->sim, warp->marks[operand.row][lane], use, instruction);
+void use_taints(Warp *warp, const Instruction *instruction, Operand operand, LaneMask lanes,
+                Use use) {
+    FOR_LANES (lane, lanes & tainted_lanes(warp, operand))
+        EMIT(warp->run->machine, taint_used, warp->taints[operand.row][lane], use, instruction);
 }
 
 LaneMask true_lanes(const Warp *warp, Operand predicate) {

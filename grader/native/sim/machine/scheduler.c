@@ -10,9 +10,10 @@ enum { WARP_TURN = 4096, SHORT_WARP_TURN = 8, BLOCK_TURN = 1 << 18 };
 typedef struct {
     Run *run;
     Schedule schedule;
-    uint32_t started, capacity, resident_count, created_count;
-    Block **blocks;   // the resident ones, then those ready for reuse
-    uint32_t *order;  // of the current wave of blocks
+    uint32_t started;                        // blocks of the grid, so far
+    uint32_t resident_count, created_count;  // in `blocks`
+    Block **blocks;                          // the resident ones, then those ready for reuse
+    uint32_t *order;                         // of the current wave of blocks
 } Scheduler;
 
 static bool interleaves(const Scheduler *scheduler) {
@@ -24,11 +25,11 @@ static bool interleaves(const Scheduler *scheduler) {
 // a block wait for an earlier one.
 static uint32_t next_block_id(Scheduler *scheduler) {
     Run *run = scheduler->run;
-    uint32_t turn = scheduler->started++, place = turn % scheduler->capacity,
+    uint32_t turn = scheduler->started++, place = turn % scheduler->run->resident_limit,
              left = run->block_count - turn;
     if (scheduler->schedule == SCHEDULE_FORWARD) return turn;
     if (scheduler->schedule == SCHEDULE_BACKWARD) return left - 1;
-    for (uint32_t i = 0; place == 0 && i < scheduler->capacity && i < left; i++) {
+    for (uint32_t i = 0; place == 0 && i < scheduler->run->resident_limit && i < left; i++) {
         uint32_t other = random_next(&run->random) % (i + 1);
         scheduler->order[i] = scheduler->order[other];
         scheduler->order[other] = turn + i;
@@ -38,10 +39,11 @@ static uint32_t next_block_id(Scheduler *scheduler) {
 
 static bool admit_block(Scheduler *scheduler) {
     if (scheduler->started == scheduler->run->block_count ||
-        scheduler->resident_count == scheduler->capacity)
+        scheduler->resident_count == scheduler->run->resident_limit)
         return false;
-    if (scheduler->resident_count == scheduler->created_count)
-        scheduler->blocks[scheduler->created_count++] = block_create(scheduler->run);
+    uint32_t slot = scheduler->resident_count;
+    if (slot == scheduler->created_count)
+        scheduler->blocks[scheduler->created_count++] = block_create(scheduler->run, slot);
     block_start(scheduler->blocks[scheduler->resident_count++], next_block_id(scheduler));
     return true;
 }
@@ -68,7 +70,7 @@ static bool give_warp_a_turn(const Scheduler *scheduler, Warp *warp) {
 static void unblock(Block *block) {
     for (uint32_t index = 0; index < block->warp_count; index++)
         if (abandon_meeting(&block->warps[index])) return;
-    EMIT(stalled, block, STALL_BARRIERS);
+    EMIT(block->run->machine, stalled, block, STALL_BARRIERS);
     block->run->status = DEVICE_TIMEOUT;
 }
 
@@ -89,7 +91,7 @@ static bool run_round(const Scheduler *scheduler, Block *block) {
     }
     if (!any_ready && !run->status) unblock(block);
     if (is_out_of_steps(run) && !run->status) {
-        EMIT(stalled, block, STALL_STEP_LIMIT);
+        EMIT(block->run->machine, stalled, block, STALL_STEP_LIMIT);
         run->status = DEVICE_TIMEOUT;
     }
     return any_polling;
@@ -117,7 +119,7 @@ static bool only_polls(const Block *block) {
 static void stop_if_deadlocked(const Scheduler *scheduler) {
     for (uint32_t i = 0; i < scheduler->resident_count; i++)
         if (!only_polls(scheduler->blocks[i])) return;
-    EMIT(stalled, scheduler->blocks[0], STALL_POLLING);
+    EMIT(scheduler->run->machine, stalled, scheduler->blocks[0], STALL_POLLING);
     scheduler->run->status = DEVICE_TIMEOUT;
 }
 
@@ -133,15 +135,10 @@ static void run_residents(Scheduler *scheduler) {
 }
 
 void schedule_grid(Run *run) {
-    const SimOptions *options = &run->sim->options;
-    uint32_t capacity =
-        options->multiprocessors *
-        blocks_per_multiprocessor(run->kernel, run->block_threads, run->launch->shared_bytes);
     Scheduler scheduler = {.run = run,
-                           .schedule = options->schedule,
-                           .capacity = capacity,
-                           .blocks = allocate_zeroed(capacity, sizeof(Block *)),
-                           .order = allocate_zeroed(capacity, sizeof(uint32_t))};
+                           .schedule = run->machine->options.schedule,
+                           .blocks = allocate_zeroed(run->resident_limit, sizeof(Block *)),
+                           .order = allocate_zeroed(run->resident_limit, sizeof(uint32_t))};
     while (!run->status && (scheduler.resident_count || scheduler.started < run->block_count)) {
         bool admitted = admit_block(&scheduler);
         while (interleaves(&scheduler) && admit_block(&scheduler)) continue;

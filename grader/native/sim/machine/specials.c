@@ -21,7 +21,7 @@ static LaneMask relative_lanes(uint32_t lane, int which) {
 
 static uint64_t warp_wide_value(const Warp *warp, const Instruction *instruction, LaneMask lanes) {
     const Run *run = warp->run;
-    int detail = (int)instruction->offset, multiprocessors = run->sim->options.multiprocessors;
+    int detail = (int)instruction->offset, multiprocessors = run->machine->options.multiprocessors;
     switch (instruction->variant) {
         case SPECIAL_BLOCK_SIZE: return run->launch->block[detail];
         case SPECIAL_BLOCK: return warp->block->position[detail];
@@ -32,7 +32,8 @@ static uint64_t warp_wide_value(const Warp *warp, const Instruction *instruction
         case SPECIAL_MULTIPROCESSORS: return multiprocessors;
         case SPECIAL_CLOCK: return run->steps;
         case SPECIAL_WORKSPACE:
-            return run->launch->cooperative ? (uint32_t)(run->sim->grid_workspace >> detail) : 0;
+            return run->launch->cooperative ? (uint32_t)(run->machine->grid_workspace >> detail)
+                                            : 0;
         case SPECIAL_DYNAMIC_SHARED: return run->launch->shared_bytes;
         default: return run->launch->shared_bytes + run->kernel->static_shared_bytes;
     }

@@ -1,9 +1,13 @@
 // The machine's state, from the device down to one warp.
+//
+// A Machine holds modules and global memory. A Run is one pass over a launch: the scheduler starts
+// its Blocks, and gives each Warp turns. A warp runs one instruction at a time for the lanes that
+// share a program counter. Nothing here judges or reports: see events.h.
 #pragma once
 
+#include "sim/machine/options.h"
 #include "sim/machine/storage.h"
 #include "sim/ptx/module.h"
-#include "sim/sim.h"
 
 // A small compute 8.0 device.
 enum {
@@ -18,7 +22,7 @@ enum {
     MAX_SHARED_BYTES = MULTIPROCESSOR_SHARED_BYTES - RESERVED_SHARED_BYTES,
     FRAME_ALIGNMENT = 16,
     BARRIERS = 16,
-    POLL_LIMIT = 10000,
+    POLL_LIMIT = 10000,  // reads of unchanged memory before a warp counts as stuck
 };
 
 typedef uint32_t LaneMask;
@@ -42,70 +46,78 @@ static inline LaneMask lane_bit(uint32_t lane) {
     return 1U << lane;
 }
 
+// One piece of global or constant memory.
 typedef struct {
     Storage storage;
     const char *name;       // given by the judge or the program
     const char *argument;   // otherwise, its place among the current launch's arguments
     uint32_t element_size;  // 0 if unknown
-    bool is_constant, is_variable;
+    bool is_constant;       // __constant__, so kernels cannot write it
+    bool is_variable;       // belongs to a module or the driver, so it cannot be freed
 } Allocation;
 
-// Where a shared array lies in a block's storage.
 typedef struct {
-    const char *name;
-    uint32_t start, size;
+    const char *name;      // NULL if this kernel does not use the array
+    uint32_t start, size;  // in a block's shared storage, in bytes
 } SharedArray;
 
+// A kernel, and what it needs together with every function that it can call.
 typedef struct {
-    const Module *module;
-    const Function *function;
-    SharedArray *shared;  // by slot; the dynamic one's size comes from the launch
-    uint32_t static_shared_bytes, dynamic_shared_limit, register_count, stack_bytes;
+    int id;                                // its place in Machine.kernels
+    const Module *module;                  // holds its code
+    const Function *function;              // its entry point
+    SharedArray *shared;                   // by slot; the dynamic one's size comes from the launch
+    uint32_t static_shared_bytes;          // of all its fixed-size __shared__ arrays
+    uint32_t dynamic_shared_limit;         // the most that a launch may add
+    uint32_t register_count, stack_bytes;  // for each thread
 } Kernel;
 
 typedef struct {
-    Device device;
-    SimOptions options;
-    DeviceStatus fault;  // sticks, as on hardware
-    Arena text;
-    VECTOR(Module *) modules;
-    VECTOR(Kernel) kernels;
-    VECTOR(Allocation *) allocations;  // by address
-    uint64_t next_address, allocated_bytes, garbage_seed, grid_workspace;
-    uint64_t input_address, input_size;
-    int64_t traced_block;
-    uint32_t run_serial;
-    const char *case_label;
+    Device device;                      // first, so that a Device * is also a Machine *
+    SimOptions options;                 // with the defaults filled in
+    DeviceStatus fault;                 // sticks, as on hardware
+    Arena arena;                        // names and kernels, which last as long as the device
+    VECTOR(Module *) modules;           // by id
+    VECTOR(Kernel *) kernels;           // by id
+    VECTOR(Allocation *) allocations;   // by address
+    VECTOR(struct Observer) observers;  // those attached now, in the order that they hear events
+    uint64_t next_address;              // of the next allocation
+    uint64_t allocated_bytes;           // counted against options.memory_limit
+    uint64_t garbage_seed;              // for the contents of new memory
+    uint64_t grid_workspace;  // the address of grid.sync()'s counter; 0 until it is needed
+    uint64_t input_address, input_size;  // a lab's input, which kernels may only read
+    uint32_t run_serial;                 // how many runs have begun
     struct {
         char message[300];
         Site site;
-    } unsupported;
-    struct Findings *findings;
-    struct Doubts *doubts;
-    struct Profile *profile;
-    struct Trace *trace;
-} Sim;
+    } unsupported;  // the first thing that could not be simulated, and its line
+} Machine;
 
+// Like a GPU's own performance counters, these are always kept.
 typedef struct {
-    uint64_t instructions, busy_lanes, all_lanes;
+    uint64_t instructions;           // issued by any warp
+    uint64_t busy_lanes, all_lanes;  // lanes that took part in them, and lanes that those warps had
 } Tally;
 
 // One pass over a launch.
 typedef struct {
-    Sim *sim;
+    Machine *machine;
     const Kernel *kernel;
-    const Module *module;
-    const Launch *launch;
-    uint32_t serial, block_threads, block_count, stray_stores;
-    uint64_t steps, steps_at_last_finish, memory_version, random;
-    DeviceStatus status;  // anything but OK stops the run
-    Storage parameters;
-    Tally *tallies;  // by location
-    UndoLog undo;
-    VECTOR(char) printed;
-    struct Order *order;
-    struct Shadows *shadows;
-    struct Overtaken *overtaken;  // passes from the first run of a launch to the second
+    const Module *module;                  // the kernel's
+    const Launch *launch;                  // the host's request
+    uint32_t serial;                       // 1 for the machine's first run
+    uint32_t block_threads, block_count;   // the launch's sizes, each multiplied out
+    uint32_t resident_limit;               // how many blocks fit on the device at once
+    uint32_t stray_stores;                 // just outside a global array, and dropped
+    uint64_t steps, steps_at_last_finish;  // warp instructions: so far, and when a block last ended
+    uint64_t memory_version;  // grows when memory changes, so polling may have something to see
+    uint64_t random;          // the state that the schedule and garbage are drawn from
+    DeviceStatus status;      // anything but OK stops the run
+    bool emits_instructions;  // some observer wants an event for each
+    Storage parameters;       // the kernel's arguments
+    Tally *tallies;           // by location
+    UndoLog undo;             // takes global memory back to the start of the run
+    VECTOR(char) printed;     // by printf, held back in case the run is undone
 } Run;
 
 // Lanes that will run the same instruction next.
@@ -116,59 +128,74 @@ typedef struct {
 
 // What lanes have brought to a shuffle, vote or __syncwarp while they wait for the rest.
 typedef struct {
-    LaneMask arrived, members[LANES];
-    const Instruction *instruction[LANES];
-    uint64_t value[LANES];
-    Mark mark[LANES];
+    LaneMask arrived;                       // the arrays mean something only for these lanes
+    LaneMask members[LANES];                // the mask that each lane passed
+    const Instruction *instruction[LANES];  // where it waits
+    uint64_t value[LANES];                  // its operand
+    Taint taint[LANES];                     // that operand's
 } Meeting;
 
 enum { RECENT_POLLS = 4 };
 
+// Spots a warp that spins on a volatile or atomic read, so that others get to run.
+typedef struct {
+    uint64_t recent[RECENT_POLLS];   // hashes of the last reads: instruction, address and value
+    uint32_t next;                   // which of them to replace
+    uint32_t count;                  // repeated reads in a row, with memory unchanged
+    uint64_t memory_version;         // the run's, at the last read
+    const Instruction *instruction;  // the last read that was a repeat
+    bool in_this_turn;               // it has made such a read since the scheduler chose it
+} Polls;
+
 typedef struct Warp {
     Run *run;
     struct Block *block;
-    uint32_t index;
-    LaneMask existing, alive, waiting, yielded;
-    uint32_t pc, rival_rank;  // the running path goes on while it ranks below every other
-    LaneMask active;
-    uint32_t path_count;
-    Path paths[LANES];
-    Row *registers;
-    bool has_marks;
-    LaneMask *marked;  // by register
-    Mark (*marks)[LANES];
-    Storage local;
-    struct CallStack *calls;  // by lane
+    uint32_t index;           // in its block
+    LaneMask existing;        // launched: all 32, except in a block's last warp
+    LaneMask alive;           // of those, the ones that have not exited
+    LaneMask waiting;         // at a barrier or a meeting
+    LaneMask yielded;         // able to run, but letting other lanes go first
+    LaneMask active;          // on the running path
+    uint32_t pc;              // the running path's next instruction
+    uint32_t rival_rank;      // the lowest rank of another ready path; the running one stops there
+    uint32_t path_count;      // in `paths`
+    Path paths[LANES];        // all but the running one
+    Row *registers;           // by register, with its 32 lanes side by side
+    bool has_taints;          // false lets an instruction skip all work on taint
+    LaneMask *tainted;        // by register; made with `taints`, when the first is needed
+    Taint (*taints)[LANES];   // by register and lane; valid where `tainted` says
+    Storage local;            // the lanes' stacks, one after another
+    struct CallStack *calls;  // by lane; NULL until the first call
     Meeting meeting;
-    LaneMask at_barrier[BARRIERS], parked_at_barrier[BARRIERS];  // bar.arrive does not park
-    struct {
-        uint64_t recent[RECENT_POLLS], memory_version;
-        uint32_t count, next;
-        const Instruction *instruction;
-        bool in_this_turn;
-    } polls;
-    struct WarpOrder *order;
-    uint64_t input_bytes[LANES];
+    LaneMask at_barrier[BARRIERS];         // lanes that have arrived, by barrier number
+    LaneMask parked_at_barrier[BARRIERS];  // those that also wait, which bar.arrive does not
+    Polls polls;
 } Warp;
 
-// One thread's part in something that a finding describes.
+// One thread at one instruction.
 typedef struct {
     const Instruction *instruction;
-    uint32_t block, thread;
-} Party;
+    uint32_t block, thread;  // each flattened to one dimension
+} ThreadAt;
 
 typedef struct {
-    uint32_t arrived, expected, votes;  // `expected` is 0 for the whole block
-    Mark mark;
-    Party first, elsewhere;  // `elsewhere` waits at another barrier than `first`
+    uint32_t arrived, expected;  // threads; `expected` is 0 for the whole block
+    uint32_t votes;              // true predicates, for __syncthreads_count and its kind
+    Taint taint;                 // the worst among the predicates
+    ThreadAt first;              // the first to arrive
+    ThreadAt elsewhere;          // one that arrived from another source line, if any did
 } Barrier;
 
 typedef struct Block {
     Run *run;
-    uint32_t id, position[3], warp_count, alive_threads, phase, open_barriers;
-    Storage shared;
-    Barrier barriers[BARRIERS];
-    struct BlockOrder *order;
+    uint32_t slot;             // below Run.resident_limit, and unique among resident blocks
+    uint32_t id, position[3];  // blockIdx, flattened and by axis
+    uint32_t warp_count;       // in `warps`
+    uint32_t alive_threads;    // not yet exited
+    uint32_t phase;            // how many barriers it has passed
+    uint32_t open_barriers;    // a bit for each barrier that some thread has reached
+    Storage shared;  // the driver's reserved bytes, the static arrays, then the dynamic one
+    Barrier barriers[BARRIERS];  // by number; __syncthreads() is 0
     Warp warps[];
 } Block;
 
@@ -177,11 +204,11 @@ static inline uint64_t volume(const uint32_t size[3]) {
 }
 
 static inline bool is_out_of_steps(const Run *run) {
-    const SimOptions *options = &run->sim->options;
+    const SimOptions *options = &run->machine->options;
     return run->steps > options->step_limit ||
            run->steps - run->steps_at_last_finish > options->stall_limit;
 }
 
-static inline Party party_of(const Warp *warp, const Instruction *instruction, uint32_t lane) {
-    return (Party){instruction, warp->block->id, warp->index * LANES + lane};
+static inline ThreadAt thread_at(const Warp *warp, const Instruction *instruction, uint32_t lane) {
+    return (ThreadAt){instruction, warp->block->id, warp->index * LANES + lane};
 }

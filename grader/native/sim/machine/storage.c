@@ -14,7 +14,7 @@ void storage_create(Storage *storage, uint64_t size, void *borrowed_bytes) {
 void storage_free(Storage *storage) {
     if (!storage->is_borrowed) free(storage->bytes);
     free(storage->states);
-    free(storage->marks);
+    free(storage->taints);
     free(storage->saved_in_run);
 }
 
@@ -27,36 +27,36 @@ void storage_forget(Storage *storage, uint64_t at, uint64_t size, uint64_t seed)
     memset(storage->states + at, BYTE_UNWRITTEN, size);
 }
 
-static Mark *marks_of(Storage *storage) {
-    if (!storage->marks) storage->marks = allocate_zeroed(storage->size, sizeof(Mark));
-    return storage->marks;
+static Taint *taints_of(Storage *storage) {
+    if (!storage->taints) storage->taints = allocate_zeroed(storage->size, sizeof(Taint));
+    return storage->taints;
 }
 
-void storage_set_mark(Storage *storage, uint64_t at, uint32_t size, Mark mark) {
-    memset(storage->states + at, mark ? BYTE_DOUBTFUL : BYTE_WRITTEN, size);
-    for (uint32_t i = 0; mark && i < size; i++) marks_of(storage)[at + i] = mark;
+void storage_set_taint(Storage *storage, uint64_t at, uint32_t size, Taint taint) {
+    memset(storage->states + at, taint ? BYTE_TAINTED : BYTE_WRITTEN, size);
+    for (uint32_t i = 0; taint && i < size; i++) taints_of(storage)[at + i] = taint;
 }
 
-Mark storage_mark(const Storage *storage, uint64_t at, uint32_t size) {
-    Mark mark = 0;
+Taint storage_taint(const Storage *storage, uint64_t at, uint32_t size) {
+    Taint taint = 0;
     for (uint64_t i = at; i < at + size; i++)
-        if (storage->states[i] == BYTE_DOUBTFUL) mark = graver(mark, storage->marks[i]);
+        if (storage->states[i] == BYTE_TAINTED) taint = worse_taint(taint, storage->taints[i]);
     bool is_padding =
-        mark && !(mark & MARK_NOT_PADDING) && memchr(storage->states + at, BYTE_WRITTEN, size);
-    return is_padding ? 0 : mark;
+        taint && !(taint & TAINT_NOT_PADDING) && memchr(storage->states + at, BYTE_WRITTEN, size);
+    return is_padding ? 0 : taint;
 }
 
 void storage_copy(Storage *to, uint64_t to_at, const Storage *from, uint64_t from_at,
                   uint64_t size) {
-    if (from->marks && memchr(from->states + from_at, BYTE_DOUBTFUL, size))
-        memmove(marks_of(to) + to_at, from->marks + from_at, size * sizeof(Mark));
+    if (from->taints && memchr(from->states + from_at, BYTE_TAINTED, size))
+        memmove(taints_of(to) + to_at, from->taints + from_at, size * sizeof(Taint));
     memmove(to->bytes + to_at, from->bytes + from_at, size);
     memmove(to->states + to_at, from->states + from_at, size);
 }
 
 struct SavedPage {
-    Storage *owner, copy;
-    uint64_t at;
+    Storage *owner, copy;  // where the page belongs, and its old contents
+    uint64_t at;           // its start in the owner
 };
 
 void undo_save(UndoLog *log, Storage *storage, uint64_t at, uint32_t run_serial) {

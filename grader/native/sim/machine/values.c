@@ -1,48 +1,50 @@
-// Instructions that compute a register from others, and how marks pass through them.
+// Instructions that compute a register from others, and how taints pass through them.
 #include "sim/machine/machine.h"
 
-// A trusted operand that settles an `and` or an `or` by itself.
+// An untainted 0 fixes the result of an `and` whatever the other operand is, as all ones do an
+// `or`.
 static bool decides(const Warp *warp, const Instruction *instruction, int source, uint32_t lane) {
     Operand operand = instruction->source[source];
     uint64_t all = instruction->size ? low_bytes(instruction->size) : 1;
     uint64_t value = (row_of(warp, operand)[lane] ^ operand.negated) & all;
-    return !mark_of(warp, operand, lane) &&
+    return !taint_of(warp, operand, lane) &&
            value == (instruction->variant == COMBINE_AND ? 0 : all);
 }
 
-static Mark result_mark(const Warp *warp, const Instruction *instruction, uint32_t lane) {
+static Taint result_taint(const Warp *warp, const Instruction *instruction, uint32_t lane) {
     const Operand *source = instruction->source;
     if (instruction->variant == CHOOSE) {
         bool first = (row_of(warp, source[2])[lane] ^ source[2].negated) & 1;
-        return graver(mark_of(warp, source[2], lane), mark_of(warp, source[!first], lane));
+        return worse_taint(taint_of(warp, source[2], lane), taint_of(warp, source[!first], lane));
     }
     if (instruction->variant &&
         (decides(warp, instruction, 0, lane) || decides(warp, instruction, 1, lane)))
         return 0;
-    Mark mark = 0;
+    Taint taint = 0;
     bool any_trusted = false;
     for (int i = 0; i < instruction->source_count; i++) {
-        mark = graver(mark, mark_of(warp, source[i], lane));
-        any_trusted |= !mark_of(warp, source[i], lane);
+        taint = worse_taint(taint, taint_of(warp, source[i], lane));
+        any_trusted |= !taint_of(warp, source[i], lane);
     }
-    if (instruction->op == OP_PACK && any_trusted && !(mark & MARK_NOT_PADDING)) return 0;
-    return instruction->is_move ? mark : computed_from(mark);
+    if (instruction->op == OP_PACK && any_trusted && !(taint & TAINT_NOT_PADDING)) return 0;
+    return instruction->is_move ? taint : computed_from(taint);
 }
 
-static LaneMask doubtful_lanes(const Warp *warp, const Instruction *instruction, LaneMask lanes) {
-    LaneMask doubtful = 0;
-    for (int i = 0; warp->has_marks && i < instruction->source_count; i++)
-        doubtful |= marked_lanes(warp, instruction->source[i]);
-    return doubtful & lanes;
+static LaneMask lanes_with_tainted_source(const Warp *warp, const Instruction *instruction,
+                                          LaneMask lanes) {
+    LaneMask tainted = 0;
+    for (int i = 0; warp->has_taints && i < instruction->source_count; i++)
+        tainted |= tainted_lanes(warp, instruction->source[i]);
+    return tainted & lanes;
 }
 
 static void commit(Warp *warp, const Instruction *instruction, const Row *results, LaneMask lanes) {
-    LaneMask doubtful = doubtful_lanes(warp, instruction, lanes);
-    Mark marks[LANES];
-    FOR_LANES (lane, doubtful) marks[lane] = result_mark(warp, instruction, lane);
+    LaneMask tainted = lanes_with_tainted_source(warp, instruction, lanes);
+    Taint taints[LANES];
+    FOR_LANES (lane, tainted) taints[lane] = result_taint(warp, instruction, lane);
     for (int i = 0; i < instruction->result_count; i++) {
         set_lanes(warp, instruction->result[i], results[i].lane, lanes);
-        if (doubtful) set_marks(warp, instruction->result[i], marks, doubtful);
+        if (tainted) set_taints(warp, instruction->result[i], taints, tainted);
     }
 }
 
@@ -66,12 +68,12 @@ void execute_arithmetic(Warp *warp, const Instruction *instruction, LaneMask lan
     for (int i = 0; i < instruction->source_count; i++)
         rows.source[i] = row_of(warp, instruction->source[i]);
     if (lanes != warp->alive || instruction->needs_copy ||
-        doubtful_lanes(warp, instruction, lanes)) {
+        lanes_with_tainted_source(warp, instruction, lanes)) {
         compute_aside(warp, instruction, rows, lanes);
         return;
     }
     instruction->arithmetic.compute(&instruction->arithmetic, &rows);
-    clear_marks(warp, instruction->result[0], lanes);
+    clear_taints(warp, instruction->result[0], lanes);
 }
 
 void execute_pack(Warp *warp, const Instruction *instruction, LaneMask lanes) {

@@ -58,7 +58,7 @@ void decode_arithmetic(Decoder *decoder) {
         add_source(parser, instruction, instruction->arithmetic.float_bits[i]);
     }
     add_carry(decoder);
-    // These may discard a doubtful operand, so the machine must know them apart.
+    // These may discard a tainted operand, so the machine must know them apart.
     if (token_is(decoder->name, "selp")) instruction->variant = CHOOSE;
     if (token_is(decoder->name, "and")) instruction->variant = COMBINE_AND;
     if (token_is(decoder->name, "or")) instruction->variant = COMBINE_OR;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/containers.h"
+#include "base/json.h"
 #include "sim/ptx/instruction.h"
 
 // Generic addresses. Each window is 2^32 bytes, far from any host or global address.
@@ -109,4 +110,9 @@ static inline const Location *location_of(const Module *module, const Instructio
 
 static inline Site site_of(const Module *module, const Instruction *instruction) {
     return module->sites.items[location_of(module, instruction)->site];
+}
+
+static inline void write_site(Json *json, Site site) {
+    json_string(json, "file", site.file ? site.file : "");
+    json_uint(json, "line", site.line);
 }

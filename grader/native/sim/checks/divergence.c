@@ -1,11 +1,11 @@
 // barrier-divergence: the threads of a block do not all reach the same barrier.
-#include "sim/checks/findings.h"
+#include "sim/checks/checks.h"
 
-static void report_split(const Block *block, Party first, Party second) {
+static void report_split(Findings *findings, const Block *block, ThreadAt first, ThreadAt second) {
     const Kernel *kernel = block->run->kernel;
     Finding *finding =
-        finding_add(block->run->sim, (FindingKey){kernel, "barrier-divergence", false,
-                                                  first.instruction, second.instruction, 0});
+        finding_add(findings, (FindingKey){kernel, "barrier-divergence", false, first.instruction,
+                                           second.instruction, 0});
     if (!finding) return;
     finding_say(finding, "the threads of block %u wait at different barriers", block->id);
     finding_note(finding, kernel, first.instruction, "thread %u waits here", first.thread);
@@ -15,9 +15,9 @@ static void report_split(const Block *block, Party first, Party second) {
         "loop that only some of them take.";
 }
 
-static void report_leavers(const Block *block, Party waiter) {
+static void report_leavers(Findings *findings, const Block *block, ThreadAt waiter) {
     const Run *run = block->run;
-    Finding *finding = finding_add(run->sim, (FindingKey){run->kernel, "barrier-divergence", true,
+    Finding *finding = finding_add(findings, (FindingKey){run->kernel, "barrier-divergence", true,
                                                           waiter.instruction, NULL, 0});
     if (!finding) return;
     finding_say(finding, "%u threads of block %u exit without reaching a barrier",
@@ -31,20 +31,20 @@ static void report_leavers(const Block *block, Party waiter) {
 }
 
 // Barriers with a thread count are meant to be reached from different places.
-static void on_barrier(Block *block, int number) {
+static void on_barrier(void *findings, Block *block, int number) {
     const Barrier *barrier = &block->barriers[number];
     if (barrier->expected) return;
     if (barrier->elsewhere.instruction)
-        report_split(block, barrier->first, barrier->elsewhere);
+        report_split(findings, block, barrier->first, barrier->elsewhere);
     else if (block->alive_threads < block->run->block_threads &&
              !location_of(block->run->module, barrier->first.instruction)->in_library)
-        report_leavers(block, barrier->first);
+        report_leavers(findings, block, barrier->first);
 }
 
-static void on_stalled(Block *block, Stall stall) {
+static void on_stalled(void *findings, Block *block, Stall stall) {
     uint32_t open = block->open_barriers, others = open & (open - 1);
     if (stall == STALL_BARRIERS && others)
-        report_split(block, block->barriers[first_lane(open)].first,
+        report_split(findings, block, block->barriers[first_lane(open)].first,
                      block->barriers[first_lane(others)].first);
 }
 

@@ -1,47 +1,35 @@
-#include "sim/checks/trace.h"
-
+// One block's events, for technique rules and pictures.
 #include <stdlib.h>
 
-#include "sim/checks/counters.h"
+#include "sim/profile/profile.h"
 
 enum { MAX_EVENTS = 20000 };
 
-typedef struct {
+typedef struct TraceEvent {
     const char *op, *array;
     const Instruction *instruction;
     uint32_t warp, phase, size, conflict;
-    LaneMask lanes, doubtful;
+    LaneMask lanes, tainted;
     bool is_input, has_values;
     uint64_t places[LANES], values[LANES];  // a place is an offset, or a shuffle's source lane
 } Event;
 
-struct Trace {
-    const Module *module;
-    uint32_t block;
-    bool is_truncated;
-    VECTOR(Event) events;
-};
-
-void trace_free(Sim *sim) {
-    if (sim->trace) free(sim->trace->events.items);
-    free(sim->trace);
-    sim->trace = NULL;
+void trace_clear(Trace *trace) {
+    free(trace->events.items);
+    *trace = (Trace){.wanted_block = trace->wanted_block};
 }
 
-static void on_run_begins(Run *run) {
-    Sim *sim = run->sim;
-    trace_free(sim);
-    if (sim->traced_block < 0) return;
-    sim->trace = allocate_zeroed(1, sizeof *sim->trace);
-    sim->trace->module = run->module;
-    sim->trace->block = (uint32_t)(sim->traced_block % run->block_count);
+static void on_run_begins(void *state, Run *run) {
+    Trace *trace = state;
+    trace_clear(trace);
+    trace->module = run->module;
+    trace->block = (uint32_t)(trace->wanted_block % run->block_count);
 }
 
 // NULL if this event is not to be kept.
-static Event *record(const Warp *warp, const char *op, const Instruction *instruction,
+static Event *record(Trace *trace, const Warp *warp, const char *op, const Instruction *instruction,
                      LaneMask lanes) {
-    struct Trace *trace = warp->run->sim->trace;
-    if (!trace || trace->block != warp->block->id) return NULL;
+    if (trace->block != warp->block->id) return NULL;
     trace->is_truncated = trace->events.count == MAX_EVENTS;
     if (trace->is_truncated) return NULL;
     Event *event = PUSH(trace->events);
@@ -53,20 +41,20 @@ static Event *record(const Warp *warp, const char *op, const Instruction *instru
     return event;
 }
 
-static void on_access(Access *access) {
+static void on_access(void *trace, Access *access) {
     static const char *const OPS[2][3] = {{"global-load", "global-store", "global-atomic"},
                                           {"shared-load", "shared-store", "shared-atomic"}};
     const Instruction *instruction = access->instruction;
     bool is_shared = access->array.space == SPACE_SHARED;
     if (!is_shared && access->array.space != SPACE_GLOBAL) return;
     int kind = instruction->op == OP_LOAD ? 0 : instruction->op == OP_STORE ? 1 : 2;
-    Event *event = record(access->warp, OPS[is_shared][kind], instruction, access->lanes);
+    Event *event = record(trace, access->warp, OPS[is_shared][kind], instruction, access->lanes);
     if (!event) return;
     event->array = access->array.name ? access->array.name : "memory";
     event->size = access->size;
     event->is_input = access->is_input;
     event->conflict = is_shared ? conflict_ways(bank_use(access)) : 0;
-    event->doubtful = access->marked;
+    event->tainted = access->tainted;
     event->has_values = true;
     FOR_LANES (lane, access->lanes) {
         event->places[lane] = access->at[lane] - access->array.start;
@@ -76,22 +64,22 @@ static void on_access(Access *access) {
     }
 }
 
-static void on_fence(Warp *warp, const Instruction *instruction, LaneMask lanes) {
-    record(warp, "fence", instruction, lanes);
+static void on_fence(void *trace, Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    record(trace, warp, "fence", instruction, lanes);
 }
 
-static void on_barrier(Block *block, int number) {
-    record(block->warps, "barrier", block->barriers[number].first.instruction,
+static void on_barrier(void *trace, Block *block, int number) {
+    record(trace, block->warps, "barrier", block->barriers[number].first.instruction,
            block->warps->existing);
 }
 
-static void on_collective(Collective *done) {
+static void on_collective(void *trace, Collective *done) {
     Opcode op = done->instruction->op;
     const char *name = op == OP_SHUFFLE        ? "shuffle"
                        : op == OP_WARP_REDUCE  ? "warp-reduce"
                        : op == OP_WARP_BARRIER ? "warp-barrier"
                                                : NULL;
-    Event *event = name ? record(done->warp, name, done->instruction, done->lanes) : NULL;
+    Event *event = name ? record(trace, done->warp, name, done->instruction, done->lanes) : NULL;
     if (!event || op == OP_WARP_BARRIER) return;
     event->has_values = true;
     FOR_LANES (lane, done->lanes) {
@@ -126,7 +114,7 @@ static void write_event(Json *json, const Module *module, const Event *event) {
         write_lanes(json, "offsets", event->places, event->lanes);
         json_bool(json, "input", event->is_input);
         if (event->conflict) json_uint(json, "conflict", event->conflict);
-        json_uint(json, "doubtful", event->doubtful);
+        json_uint(json, "doubtful", event->tainted);
     }
     if (event->has_values) write_lanes(json, "values", event->values, event->lanes);
     if (event->instruction->op == OP_SHUFFLE)
@@ -134,9 +122,8 @@ static void write_event(Json *json, const Module *module, const Event *event) {
     json_close(json, '}');
 }
 
-void trace_write(const Sim *sim, Json *json) {
-    const struct Trace *trace = sim->trace;
-    if (!trace) return;
+void trace_write(const Trace *trace, Json *json) {
+    if (!trace->module) return;
     json_open(json, "trace", '{');
     json_uint(json, "block", trace->block);
     json_bool(json, "truncated", trace->is_truncated);

@@ -1,5 +1,5 @@
 // What one warp's access costs the memory system.
-#include "sim/checks/counters.h"
+#include "sim/profile/profile.h"
 
 enum { BANKS = 32, WORD_BYTES = 4, SECTOR_BYTES = 32 };
 

@@ -1,0 +1,295 @@
+// shared-race and global-race. A read is compared with a cell's last write and its atomics, and a
+// write or an atomic with all that the cell remembers. Then the cell remembers the new access.
+#include "sim/checks/race/race.h"
+
+// Whether nothing in this block can race with the record any more. A slot's shared memory keeps its
+// shadow from block to block, so another block's record there is only a leftover.
+static inline bool is_spent(const Visit *visit, const Record *record) {
+    if (!record->lanes) return true;
+    return record->block == visit->own.block ? record->time < visit->now.barrier_time
+                                             : visit->is_shared;
+}
+
+static inline bool is_same_warp(const Record *a, const Record *b) {
+    return a->block == b->block && a->warp == b->warp;
+}
+
+// Most cells hold nothing but what a barrier has settled, or what this very lane did.
+static inline bool is_harmless(const Visit *visit, const Record *record, LaneMask lane) {
+    return is_spent(visit, record) || (record->lanes == lane && is_same_warp(record, &visit->own));
+}
+
+static inline Record *cell_in(const ShadowPage *page, AccessKind kind, size_t cell) {
+    return page->records[kind] ? &page->records[kind][cell] : NULL;
+}
+
+static inline LaneMask racing_lanes(const Visit *visit, const Record *record) {
+    if (is_harmless(visit, record, visit->own.lanes)) return 0;
+    return unordered_lanes(visit->now.warp, visit->lane, epoch_of(record));
+}
+
+// A write has several lanes only if they stored one value, so being ordered after any is enough.
+static inline LaneMask racing_writers(const Visit *visit, const Record *write) {
+    LaneMask lanes = racing_lanes(visit, write);
+    return lanes == write->lanes ? lanes : 0;
+}
+
+static bool is_atomic(const Instruction *instruction) {
+    return instruction->order & ORDER_ATOMIC || instruction->seeds_swap;
+}
+
+// Two atomics do not race if their scopes cover both threads. A store in a list of atomics is an
+// atomic one, or a volatile one that raised a flag.
+static bool are_atomic_together(const Visit *visit, const Record *record) {
+    const Instruction *own = visit->access->instruction, *other = &visit->code[record->pc];
+    bool covers = record->block == visit->own.block ||
+                  (own->scope == SCOPE_DEVICE && other->scope == SCOPE_DEVICE);
+    return covers && (is_atomic(own) || visit->kind == KIND_ATOMIC) &&
+           (is_atomic(other) || other->op == OP_STORE);
+}
+
+// Adds this access to a list of reads or atomics. Lanes of one instruction share a record.
+static inline void remember(const Visit *visit, Record *head) {
+    const Record *own = &visit->own;
+    if (is_spent(visit, head) && (visit->is_shared || !head->earlier)) {
+        if (head->earlier) list_clear(&visit->races->shadow, head);
+        *head = *own;
+    } else if (is_same_warp(head, own) && head->time == own->time && head->pc == own->pc) {
+        head->lanes |= own->lanes;
+        head->saw_atomics |= own->saw_atomics;
+    } else {
+        list_push(&visit->races->shadow, head, *own);
+    }
+}
+
+static inline Record *record_before(const Visit *visit, const Record *record) {
+    return record->earlier ? &visit->races->shadow.pool.items[record->earlier - 1] : NULL;
+}
+
+typedef Record *RecordPointer;
+
+#define FOR_RECORDS(record, visit, head)                             \
+    for (RecordPointer record = (head); (record) && (record)->lanes; \
+         (record) = record_before(visit, record))
+
+// A thread that has read a cell atomically has seen the atomics before it. So a block that waited
+// for a counter may reset it with a plain store, as may any thread that is ordered after it.
+static bool follows_an_observer(const Visit *visit, Record *reads) {
+    FOR_RECORDS (read, visit, reads)
+        if (read->saw_atomics && (!visit->is_shared || read->block == visit->own.block) &&
+            racing_lanes(visit, read) != read->lanes)
+            return true;
+    return false;
+}
+
+// Returns whether any of them races with this access.
+static bool check_atomics(const Visit *visit, Record *atomics, Record *reads) {
+    bool races = false;
+    FOR_RECORDS (atomic, visit, atomics) {
+        LaneMask lanes = are_atomic_together(visit, atomic) ? 0 : racing_lanes(visit, atomic);
+        if (!lanes) continue;
+        if (!races && follows_an_observer(visit, reads)) return false;
+        races = true;
+        if (visit->kind == KIND_READ)
+            conflict_read_after_write(visit, atomic, lanes);
+        else
+            conflict_write_after_write(visit, atomic, lanes);
+    }
+    return races;
+}
+
+static void visit_read(Visit *visit, const ShadowPage *page, size_t cell) {
+    Record *write = cell_in(page, KIND_WRITE, cell), *reads = &page->records[KIND_READ][cell];
+    LaneMask lanes = write ? racing_writers(visit, write) : 0;
+    if (lanes) conflict_read_after_write(visit, write, lanes);
+    if (page->records[KIND_ATOMIC]) check_atomics(visit, &page->records[KIND_ATOMIC][cell], reads);
+    remember(visit, reads);
+}
+
+// The rival may be another lane of this very store, whose value has not reached memory yet.
+static bool stores_same_value(const Visit *visit, const Record *write, const Record *own) {
+    const Access *access = visit->access;
+    uint32_t size = access->instruction->size, rival = first_lane(write->lanes);
+    uint64_t element = (visit->at - access->at[visit->lane]) / size;
+    bool is_pending = is_same_warp(write, own) && write->pc == own->pc && rival != visit->lane &&
+                      access->lanes & lane_bit(rival) &&
+                      access->at[rival] == access->at[visit->lane];
+    uint64_t there =
+        is_pending
+            ? access->values[element][rival]
+            : read_bits(access->array.storage->bytes + access->at[visit->lane] + element * size,
+                        size);
+    return !((there ^ access->values[element][visit->lane]) & low_bytes(size));
+}
+
+// Returns the record to keep. Lanes that store one value together share it.
+static Record race_with_write(Visit *visit, const Record *write, LaneMask lanes) {
+    Record own = visit->own;
+    own.is_redundant = visit->is_redundant = stores_same_value(visit, write, &own);
+    conflict_write_after_write(visit, write, lanes);
+    if (own.is_redundant && is_same_warp(write, &own) && write->time == own.time)
+        own.lanes |= write->lanes;
+    return own;
+}
+
+static void visit_write(Visit *visit, const ShadowPage *page, size_t cell) {
+    Record *write = &page->records[KIND_WRITE][cell];
+    Record *reads = cell_in(page, KIND_READ, cell), *atomics = cell_in(page, KIND_ATOMIC, cell);
+    LaneMask lanes = racing_writers(visit, write);
+    if (atomics && atomics->lanes) {
+        if (check_atomics(visit, atomics, reads)) lanes = 0;  // report only the newer race
+        list_clear(&visit->races->shadow, atomics);
+    }
+    *write = lanes ? race_with_write(visit, write, lanes) : visit->own;
+    FOR_RECORDS (read, visit, reads) {
+        lanes = racing_lanes(visit, read);
+        if (lanes) conflict_write_after_read(visit, read, lanes);
+    }
+    if (reads && reads->earlier) list_clear(&visit->races->shadow, reads);
+    if (reads) reads->lanes = 0;
+}
+
+static void visit_atomic(Visit *visit, const ShadowPage *page, size_t cell) {
+    Record *write = cell_in(page, KIND_WRITE, cell), *atomics = &page->records[KIND_ATOMIC][cell];
+    LaneMask lanes = write ? racing_writers(visit, write) : 0;
+    if (lanes) conflict_write_after_write(visit, write, lanes);
+    FOR_RECORDS (read, visit, cell_in(page, KIND_READ, cell)) {
+        read->saw_atomics = false;
+        if (!are_atomic_together(visit, read) && (lanes = racing_lanes(visit, read)))
+            conflict_write_after_read(visit, read, lanes);
+    }
+    if (visit->access->warp->run->module->has_block_atomics) check_atomics(visit, atomics, NULL);
+    // The last block may reset the ticket with a plain store: its own atomicAdd saw every other's.
+    if (visit->access->instruction->result_used) list_clear(&visit->races->shadow, atomics);
+    remember(visit, atomics);
+}
+
+static void visit_cell(Visit *visit, const ShadowPage *page) {
+    size_t cell = (visit->at % PAGE_BYTES) >> cell_bits(page);
+    if (visit->kind == KIND_READ) visit_read(visit, page, cell);
+    if (visit->kind == KIND_WRITE) visit_write(visit, page, cell);
+    if (visit->kind == KIND_ATOMIC) visit_atomic(visit, page, cell);
+}
+
+// The fast path: a cell whose records are all harmless is just overwritten. False if it is not one.
+static inline bool visit_quickly(const Visit *visit, Record *write, Record *reads, LaneMask lane,
+                                 bool is_read) {
+    if (write && !is_harmless(visit, write, lane)) return false;
+    if (reads &&
+        (reads->earlier || !(is_read ? is_spent(visit, reads) : is_harmless(visit, reads, lane))))
+        return false;
+    Record *record = is_read ? reads : write;
+    if (!record) return false;
+    if (reads) reads->lanes = 0;
+    memcpy(record, &visit->own, sizeof *record);
+    record->lanes = lane;
+    return true;
+}
+
+// Returns the lanes that are left. It is inlined so that reads and writes each get a tight loop.
+static inline __attribute__((always_inline)) LaneMask visit_easy_lanes(const Visit *visit,
+                                                                       LaneMask lanes,
+                                                                       bool is_read) {
+    const Access *access = visit->access;
+    uint64_t page_start = access->at[first_lane(lanes)] / PAGE_BYTES * PAGE_BYTES;
+    const ShadowPage *page = shadow_page(visit, page_start, is_read ? KIND_READ : KIND_WRITE);
+    if (page->records[KIND_ATOMIC]) return lanes;
+    uint64_t bits = cell_bits(page), cells = access->size >> bits;
+    Record *writes = page->records[KIND_WRITE], *reads = page->records[KIND_READ];
+    LaneMask left = 0;
+    FOR_LANES (lane, lanes) {
+        uint64_t first = (access->at[lane] - page_start) >> bits;
+        bool is_easy = access->at[lane] - page_start < PAGE_BYTES;
+        for (uint64_t cell = first; is_easy && cell < first + cells; cell++)
+            is_easy = visit_quickly(visit, writes ? writes + cell : NULL,
+                                    reads ? reads + cell : NULL, lane_bit(lane), is_read);
+        if (!is_easy) left |= lane_bit(lane);
+    }
+    return left;
+}
+
+static void visit_lanes(Visit *visit, LaneMask lanes, AccessKind kind) {
+    const Access *access = visit->access;
+    if (lanes && kind == KIND_READ) lanes = visit_easy_lanes(visit, lanes, true);
+    if (lanes && kind == KIND_WRITE) lanes = visit_easy_lanes(visit, lanes, false);
+    visit->kind = kind;
+    FOR_LANES (lane, lanes) {
+        const ShadowPage *page = shadow_page(visit, access->at[lane], kind);
+        visit->lane = lane;
+        visit->own.lanes = lane_bit(lane);
+        for (uint64_t skip = 0; skip < access->size; skip += 1U << cell_bits(page)) {
+            visit->at = access->at[lane] + skip;
+            visit->is_redundant = false;
+            visit_cell(visit, page);
+        }
+    }
+}
+
+// A volatile store to global memory after a fence is how a flag is raised or a lock released.
+static LaneMask lanes_raising_a_flag(const Visit *visit) {
+    const Access *access = visit->access;
+    LaneMask lanes = 0;
+    if (access->instruction->order == ORDER_VOLATILE && access->array.space == SPACE_GLOBAL)
+        FOR_LANES (lane, access->lanes)
+            lanes |= (LaneMask)has_fenced(visit->now.warp, lane) << lane;
+    return lanes;
+}
+
+static void check_access(Races *races, Access *access, Now now) {
+    const Instruction *instruction = access->instruction,
+                      *code = access->warp->run->module->code.items;
+    bool is_shared = access->array.space == SPACE_SHARED, is_load = instruction->op == OP_LOAD;
+    Record own = {.block = access->warp->block->id,
+                  .time = now.time,
+                  .pc = (uint32_t)(instruction - code),
+                  .warp = access->warp->index,
+                  .saw_atomics = is_load && (is_shared ? instruction->order & ORDER_ATOMIC
+                                                       : instruction->order)};
+    Visit visit = {races,
+                   access,
+                   code,
+                   shadow_pages(&races->shadow, access),
+                   now,
+                   own,
+                   .is_shared = is_shared};
+    if (is_load) {
+        visit_lanes(&visit, access->lanes, KIND_READ);
+        if (races->overtaken.is_replaying) taint_if_overtaken(&visit);
+        return;
+    }
+    LaneMask atomic =
+        instruction->order & ORDER_ATOMIC ? access->lanes : lanes_raising_a_flag(&visit);
+    visit_lanes(&visit, access->lanes & ~atomic, KIND_WRITE);
+    visit_lanes(&visit, atomic, KIND_ATOMIC);
+}
+
+static void on_access(void *state, Access *access) {
+    Races *races = state;
+    Now now = order_now(races->order, access->warp);
+    Space space = access->array.space;
+    if ((space == SPACE_SHARED || space == SPACE_GLOBAL) && !access->is_input)
+        check_access(races, access, now);
+    // After the check, since an atomic is not ordered by what it acquires itself.
+    if (access->instruction->order) order_on_access(now.warp, access);
+}
+
+static void on_run_begins(void *state, Run *run) {
+    Races *races = state;
+    shadow_begin(&races->shadow, run);
+    races->order = order_create(run);
+}
+
+// A kernel boundary orders everything, so nothing need be remembered past it.
+static void on_run_ends(void *state, Run *run) {
+    (void)run;
+    shadow_free(&((Races *)state)->shadow);
+    order_free(((Races *)state)->order);
+}
+
+const Observer RACE_CHECK = {.run_begins = on_run_begins,
+                             .run_ends = on_run_ends,
+                             .block_begins = order_on_block_begins,
+                             .access = on_access,
+                             .fence = order_on_fence,
+                             .barrier = order_on_barrier,
+                             .collective = order_on_collective};

@@ -1,0 +1,140 @@
+// The race check. Two accesses race if they touch the same bytes, one writes, and neither happens
+// before the other. That does not depend on which ran first, so one run is enough to find it.
+// docs/races.md tells the whole method, with a worked example. Each access goes through:
+//
+//   shadow.c  Which earlier accesses touched these bytes? A shadow cell holds their epochs.
+//   order.c   Did each of those happen before this one? Barriers and vector clocks say.
+//   detect.c  Which pairs must be compared? It is the observer, and the place to start reading.
+//   report.c  Does the race matter? A racing write is reported; a racing read taints its value.
+#pragma once
+
+#include "sim/checks/checks.h"
+
+// When an access happened. A block has one clock, which ticks when any of its threads synchronises.
+typedef struct {
+    uint32_t block, warp, time;  // who made it, and what the block's clock read
+    LaneMask lanes;              // one epoch stands for all the lanes that made the access together
+} Epoch;
+
+// One remembered access: an epoch, and the instruction. With no lanes, it is empty.
+typedef struct {
+    uint32_t block, time;        // as in Epoch
+    LaneMask lanes;              // likewise
+    uint32_t pc : 20, warp : 5;  // the instruction's index in its module, and the epoch's warp
+    uint32_t depth : 5;          // how many records follow in the list
+    uint32_t is_redundant : 1;   // a write that raced only to store the value already there
+    uint32_t saw_atomics : 1;    // an atomic or volatile read, with no atomic on the cell since
+    uint32_t earlier;            // the next in the list, as its index in the pool plus 1; or 0
+} Record;
+
+// A shadow cell is three records: the last write, and the heads of lists of reads and of atomics.
+typedef enum { KIND_WRITE, KIND_READ, KIND_ATOMIC, KINDS } AccessKind;
+
+// The shadow cells of one page of memory.
+typedef struct {
+    Record *records[KINDS];  // by kind and cell; made on first touch, so read-only data costs one
+    uint32_t halvings;  // a cell is 4 bytes, halved whenever a narrower access touches the page
+} ShadowPage;
+
+typedef struct {
+    ShadowPage *pages;  // NULL until the storage is touched
+    uint64_t page_count;
+} StorageShadow;
+
+typedef struct {
+    VECTOR(StorageShadow) storages;  // shared memory by Block.slot, then each allocation touched
+    Map positions;                   // from an allocation's address to its index in `storages`
+    VECTOR(Record) pool;             // the tails of all the lists
+    uint32_t free_list;              // unused records of the pool, linked as a list is
+} Shadow;
+
+// Reads that a later, unordered store overtook. The first run lists them; the replay taints them.
+typedef struct {
+    bool is_replaying;
+    VECTOR(struct OvertakenRead) reads;
+    Map positions;     // from a load and a word to its index in `reads`, plus 1
+    Map counts;        // how many of `reads` each instruction has
+    Map last_of_full;  // for an instruction that has used its share, its last position
+    Map loads;         // the warps' loads that have any such read, so that the rest cost one look
+} Overtaken;
+
+typedef struct Order Order;
+typedef struct WarpOrder WarpOrder;
+
+// The observer's state for one launch. It starts as zeros, apart from `taints`.
+typedef struct {
+    Taints *taints;       // takes racing reads, and leads to the findings
+    Shadow shadow;        // lasts for one run
+    Order *order;         // likewise
+    Overtaken overtaken;  // passes from the first run to the replay
+} Races;
+
+extern const Observer RACE_CHECK;
+// False if no read was overtaken, and so there is nothing to learn from a second run.
+bool races_begin_replay(Races *races);
+void races_free(Races *races);
+
+// A warp's place in the happens-before order.
+typedef struct {
+    WarpOrder *warp;              // for the questions below
+    uint32_t time, barrier_time;  // its block's clock: now, and at the last __syncthreads()
+} Now;
+
+// An access on its way through the shadow cells that it touches.
+typedef struct {
+    Races *races;
+    Access *access;
+    const Instruction *code;  // the module's, for Record.pc
+    ShadowPage *pages;        // of the storage that it touches
+    Now now;                  // of the warp that makes it
+    Record own;               // what the cells will remember of it
+    bool is_shared;           // in shared memory, and not global
+    AccessKind kind;          // what the current lane's access counts as
+    uint32_t lane;            // the current lane
+    uint64_t at;              // the current cell's first byte, in the storage
+    bool is_redundant;        // there, it has raced only to store the value already present
+} Visit;
+
+static inline uint32_t cell_bits(const ShadowPage *page) {
+    return 2 - page->halvings;
+}
+
+static inline Epoch epoch_of(const Record *record) {
+    return (Epoch){record->block, record->warp, record->time, record->lanes};
+}
+
+// shadow.c
+void shadow_begin(Shadow *shadow, const Run *run);
+void shadow_free(Shadow *shadow);
+ShadowPage *shadow_pages(Shadow *shadow, const Access *access);
+// The page that holds `at`, with cells narrow enough for the access and with records of this kind.
+ShadowPage *shadow_page(const Visit *visit, uint64_t at, AccessKind kind);
+// Makes `record` the head of a list. A full list loses its old head.
+void list_push(Shadow *shadow, Record *head, Record record);
+void list_clear(Shadow *shadow, Record *head);
+
+// order.c: the events that make order. `races` is the observer's state.
+Order *order_create(const Run *run);
+void order_free(Order *order);
+void order_on_block_begins(void *races, Block *block);
+void order_on_access(WarpOrder *warp, const Access *access);
+void order_on_fence(void *races, Warp *warp, const Instruction *instruction, LaneMask lanes);
+void order_on_barrier(void *races, Block *block, int number);
+void order_on_collective(void *races, Collective *done);
+
+// order.c: the questions.
+Now order_now(const Order *order, const Warp *warp);
+// The epoch's lanes that did not happen before what this lane does now.
+LaneMask unordered_lanes(const WarpOrder *warp, uint32_t lane, Epoch epoch);
+// Whether a fence by this lane would be enough to order the epoch before it.
+bool lacks_only_a_fence(const WarpOrder *warp, uint32_t lane, Epoch epoch);
+// Whether the epoch's block went on to use an atomic's result, and this block has used one too.
+// That looks like a ticket or a flag with its fence left out.
+bool was_signalled(const WarpOrder *warp, Epoch epoch);
+bool has_fenced(const WarpOrder *warp, uint32_t lane);
+
+// report.c: what follows when `lanes` of an earlier access did not happen before a visit.
+void conflict_read_after_write(const Visit *read, const Record *write, LaneMask lanes);
+void conflict_write_after_write(const Visit *write, const Record *earlier, LaneMask lanes);
+void conflict_write_after_read(const Visit *write, const Record *read, LaneMask lanes);
+void taint_if_overtaken(const Visit *read);

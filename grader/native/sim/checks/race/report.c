@@ -1,0 +1,256 @@
+// What an unordered pair of accesses amounts to, and how it is said. Two writes are a race at
+// once. A read only taints its value, and is reported if that value is used.
+#include <stdlib.h>
+
+#include "sim/checks/race/race.h"
+
+// A TaintSource's `detail` is one of these, plus RACE_IN_SHARED.
+typedef enum {
+    RACE_PLAIN,
+    RACE_SAME_VALUE,       // both store one value: a warning
+    RACE_NO_WRITER_FENCE,  // an atomic hands data over, with no fence before it
+    RACE_NO_READER_FENCE,  // with a fence before it, but none after the reader's: a warning
+    RACE_NARROW_SCOPE      // both are atomic, but not for each other's blocks
+} RaceCause;
+
+enum { RACE_IN_SHARED = 0x100 };
+
+typedef struct {
+    const char *pattern, *why;  // the finding's fields of those names
+} Wording;
+
+static const Wording BY_CAUSE[] = {
+    [RACE_SAME_VALUE] = {"same-value",
+                         "Both store the same value, so the result is the same whichever wins. "
+                         "Letting one thread do it is cleaner."},
+    [RACE_NO_WRITER_FENCE] =
+        {"missing-writer-fence",
+         "The atomic tells the other block to go ahead, but this write may still be on its way. It "
+         "needs a __threadfence() before the atomic, and the reader needs one after its own."},
+    [RACE_NO_READER_FENCE] = {"missing-reader-fence",
+                              "The writer fenced before its atomic, but the other side has no "
+                              "fence after its own. That works on today's GPUs; the memory model "
+                              "promises it only with a __threadfence() on both sides."},
+    [RACE_NARROW_SCOPE] =
+        {"two-blocks",
+         "An atomic with block scope is atomic only among the threads of its own block."},
+};
+
+static const Wording TWO_BLOCKS = {
+    "two-blocks",
+    "Blocks run in any order, and __syncthreads() orders only the threads of one block."};
+static const Wording TWO_WARPS = {"two-warps",
+                                  "The warps of a block run in any order, and no __syncthreads() "
+                                  "lies between these two accesses."};
+static const Wording ONE_WARP = {
+    "one-warp",
+    "Since Volta the lanes of a warp need not run in step, and no __syncwarp() or __syncthreads() "
+    "lies between these two accesses."};
+static const Wording ONE_WARP_VOLATILE = {
+    "one-warp-volatile",
+    "volatile makes the compiler perform each access, but orders nothing between threads. Since "
+    "Volta the lanes of a warp need not run in step: put a __syncwarp() between each read and "
+    "write, or use shuffles."};
+
+static const Wording *wording_by_distance(ThreadAt a, ThreadAt b) {
+    if (a.block != b.block) return &TWO_BLOCKS;
+    if (a.thread / LANES != b.thread / LANES) return &TWO_WARPS;
+    return a.instruction->order & b.instruction->order & ORDER_VOLATILE ? &ONE_WARP_VOLATILE
+                                                                        : &ONE_WARP;
+}
+
+static void note_thread(Finding *finding, const Kernel *kernel, ThreadAt who,
+                        const Wording *distance) {
+    const char *verb = access_verb(who.instruction);
+    if (distance == &TWO_BLOCKS)
+        finding_note(finding, kernel, who.instruction, "block %u (thread %u) %s it here", who.block,
+                     who.thread, verb);
+    else if (distance == &TWO_WARPS)
+        finding_note(finding, kernel, who.instruction, "thread %u (warp %u) %s it here", who.thread,
+                     who.thread / LANES, verb);
+    else
+        finding_note(finding, kernel, who.instruction, "thread %u %s it here", who.thread, verb);
+}
+
+static void report_race(Findings *findings, const TaintSource *source, Use use,
+                        const Instruction *user) {
+    (void)use, (void)user;
+    const Kernel *kernel = source->kernel;
+    RaceCause cause = source->detail & ~RACE_IN_SHARED;
+    bool writer_is_own =
+        source->other.instruction->op != OP_STORE && source->own.instruction->op != OP_LOAD;
+    ThreadAt writer = writer_is_own ? source->own : source->other,
+             rival = writer_is_own ? source->other : source->own;
+    const Wording *distance = wording_by_distance(writer, rival),
+                  *wording = cause ? &BY_CAUSE[cause] : distance;
+    FindingKey key = {kernel,
+                      source->detail & RACE_IN_SHARED ? "shared-race" : "global-race",
+                      cause == RACE_SAME_VALUE || cause == RACE_NO_READER_FENCE,
+                      writer.instruction,
+                      rival.instruction,
+                      .breadth = distance == &TWO_BLOCKS  ? 3
+                                 : distance == &TWO_WARPS ? 2
+                                                          : distance == &ONE_WARP};
+    Finding *finding = finding_add(findings, key);
+    if (!finding) return;
+    const char *who = distance == &TWO_BLOCKS  ? "two blocks"
+                      : distance == &TWO_WARPS ? "two warps"
+                                               : "two lanes of one warp";
+    finding_say(finding,
+                cause == RACE_SAME_VALUE ? "%s store the same value to %s" : "%s race on %s", who,
+                place_phrase(source->place).text);
+    note_thread(finding, kernel, writer, distance);
+    note_thread(finding, kernel, rival, distance);
+    finding_set_place(finding, source->place);
+    finding->pattern = wording->pattern;
+    finding->why = wording->why;
+}
+
+static RaceCause cause_of(const Visit *visit, const Record *earlier, LaneMask lanes) {
+    const Warp *warp = visit->access->warp;
+    const Instruction *own = visit->access->instruction, *other = &visit->code[earlier->pc];
+    Epoch epoch = epoch_of(earlier);
+    epoch.lanes = lanes;
+    if (lacks_only_a_fence(visit->now.warp, visit->lane, epoch)) return RACE_NO_READER_FENCE;
+    if (own->op == OP_LOAD ? earlier->is_redundant
+                           : visit->is_redundant && !(other->order & ORDER_ATOMIC))
+        return RACE_SAME_VALUE;
+    if (own->order & other->order & ORDER_ATOMIC) return RACE_NARROW_SCOPE;
+    bool is_hand_over = own->op == OP_LOAD && epoch.block != warp->block->id &&
+                        was_signalled(visit->now.warp, epoch);
+    return is_hand_over ? RACE_NO_WRITER_FENCE : RACE_PLAIN;
+}
+
+// False for a harmless race between two lines of a toolkit library, which the user cannot change.
+static bool describe(const Visit *visit, const Record *earlier, LaneMask lanes, TaintSource *race) {
+    const Access *access = visit->access;
+    const Run *run = access->warp->run;
+    const Instruction *other = &visit->code[earlier->pc],
+                      *read = other->op == OP_LOAD ? other : access->instruction;
+    RaceCause cause = cause_of(visit, earlier, lanes);
+    bool may_be_flag = read->op == OP_LOAD && read->order && access->array.space == SPACE_GLOBAL &&
+                       cause != RACE_NARROW_SCOPE;
+    bool is_warning = cause == RACE_SAME_VALUE || cause == RACE_NO_READER_FENCE;
+    *race = (TaintSource){
+        .report = report_race,
+        .severity = may_be_flag  ? SEVERITY_FLAG
+                    : is_warning ? SEVERITY_WARNING
+                                 : SEVERITY_RACE,
+        .kernel = run->kernel,
+        .own = thread_at(access->warp, access->instruction, visit->lane),
+        .other = {other, earlier->block, earlier->warp * LANES + first_lane(lanes)},
+        .place = place_of(access, visit->at),
+        .detail = (int)cause | (access->array.space == SPACE_SHARED ? RACE_IN_SHARED : 0)};
+    bool in_library = location_of(run->module, access->instruction)->in_library &&
+                      location_of(run->module, other)->in_library;
+    return !(in_library && (is_warning || may_be_flag));
+}
+
+void conflict_read_after_write(const Visit *read, const Record *write, LaneMask lanes) {
+    Access *access = read->access;
+    TaintSource race;
+    if (!describe(read, write, lanes, &race)) return;
+    uint32_t element = (uint32_t)(read->at - access->at[read->lane]) / access->instruction->size;
+    access_taint(access, read->lane, element, taint_from(read->races->taints, race));
+}
+
+void conflict_write_after_write(const Visit *write, const Record *earlier, LaneMask lanes) {
+    TaintSource race;
+    if (describe(write, earlier, lanes, &race))
+        report_race(write->races->taints->findings, &race, USE_HOST, NULL);
+}
+
+// Each instruction has a share, so that one harmless early load cannot use up the list.
+enum { MAX_READS = 1 << 18, MAX_READS_OF_ONE_INSTRUCTION = 1 << 12 };
+
+typedef struct OvertakenRead {
+    LaneMask lanes;    // of the load, that read this word
+    TaintSource race;  // the worst that a store to it made
+} OvertakenRead;
+
+void races_free(Races *races) {
+    Overtaken *overtaken = &races->overtaken;
+    free(overtaken->reads.items);
+    map_free(&overtaken->positions);
+    map_free(&overtaken->counts);
+    map_free(&overtaken->loads);
+    map_free(&overtaken->last_of_full);
+}
+
+bool races_begin_replay(Races *races) {
+    races->overtaken.is_replaying = true;
+    return races->overtaken.reads.count;
+}
+
+// A replay repeats the run exactly, so an epoch and an instruction name the same load in both.
+static uint64_t load_key(Epoch reader, uint64_t pc) {
+    return hash_pair(pc << 5 | reader.warp, (uint64_t)reader.block << 32 | reader.time);
+}
+
+static uint64_t word_key(uint64_t load, const Access *access, uint64_t at) {
+    return load + (access->array.storage->address + at) / 4;
+}
+
+static void overtaken_note(const Visit *write, const Record *read, LaneMask lanes,
+                           const TaintSource *race) {
+    Overtaken *overtaken = &write->races->overtaken;
+    if (overtaken->is_replaying || overtaken->reads.count == MAX_READS) return;
+    uint64_t *count = map_slot(&overtaken->counts, read->pc);
+    if (*count == MAX_READS_OF_ONE_INSTRUCTION) return;
+    uint64_t load = load_key(epoch_of(read), read->pc),
+             word = word_key(load, write->access, write->at);
+    uint64_t position = map_get(&overtaken->positions, word);
+    if (position) {
+        OvertakenRead *known = &overtaken->reads.items[position - 1];
+        known->lanes |= lanes;
+        if (race->severity > known->race.severity) known->race = *race;
+    } else {
+        *PUSH(overtaken->reads) = (OvertakenRead){lanes, *race};
+        *map_slot(&overtaken->positions, word) = overtaken->reads.count;
+        *map_slot(&overtaken->loads, load) = true;
+        if (++*count == MAX_READS_OF_ONE_INSTRUCTION)
+            *map_slot(&overtaken->last_of_full, read->pc) = overtaken->reads.count;
+    }
+}
+
+void conflict_write_after_read(const Visit *write, const Record *read, LaneMask lanes) {
+    TaintSource race;
+    if (describe(write, read, lanes, &race)) overtaken_note(write, read, lanes, &race);
+}
+
+static void taint_word(Races *races, Access *load, uint64_t key, uint32_t lane, uint32_t skip) {
+    const Warp *warp = load->warp;
+    const Overtaken *overtaken = &races->overtaken;
+    uint64_t position = map_get(&overtaken->positions, word_key(key, load, load->at[lane] + skip));
+    if (!position || !(overtaken->reads.items[position - 1].lanes & lane_bit(lane))) return;
+    TaintSource race = overtaken->reads.items[position - 1].race;
+    race.other = thread_at(warp, load->instruction, lane);
+    // The writer may be reading its own store.
+    if (race.own.block == race.other.block && race.own.thread == race.other.thread) return;
+    access_taint(load, lane, skip / load->instruction->size, taint_from(races->taints, race));
+}
+
+// Past its share, an instruction's overtaken reads are not listed. If one of them finds unwritten
+// memory, the writer had not got there yet: report the race, and not an uninitialized-read.
+static void blame_the_race_for_unwritten(Races *races, Access *load, uint64_t pc) {
+    const Overtaken *overtaken = &races->overtaken;
+    uint64_t position = load->tainted ? map_get(&overtaken->last_of_full, pc) : 0;
+    if (!position) return;
+    Taint taint = taint_from(races->taints, overtaken->reads.items[position - 1].race);
+    FOR_LANES (lane, load->tainted)
+        for (uint32_t element = 0; element < load->instruction->elements; element++)
+            if (load->array.storage->states[load->at[lane] + element * load->instruction->size] ==
+                BYTE_UNWRITTEN)
+                access_taint(load, lane, element, taint);
+}
+
+void taint_if_overtaken(const Visit *read) {
+    Access *load = read->access;
+    uint64_t pc = read->own.pc, key = load_key(epoch_of(&read->own), pc);
+    blame_the_race_for_unwritten(read->races, load, pc);
+    if (!map_get(&read->races->overtaken.loads, key)) return;
+    uint32_t stride = load->instruction->size < 4 ? load->instruction->size : 4;
+    FOR_LANES (lane, load->lanes)
+        for (uint32_t skip = 0; skip < load->size; skip += stride)
+            taint_word(read->races, load, key, lane, skip);
+}

@@ -1,0 +1,152 @@
+// Validates a launch, chooses its observers, runs it, and replays it if the race check asks.
+#include "sim/launch.h"
+
+#include <inttypes.h>
+
+#include "sim/checks/race/race.h"
+
+#define MAX_THREAD_STATE_BYTES (4ULL << 30)
+#define REFUSE(status, ...) (snprintf(reason->text, sizeof reason->text, __VA_ARGS__), status)
+
+static DeviceStatus check_shape(const Kernel *kernel, const Launch *launch, Phrase *reason) {
+    const uint32_t *grid = launch->grid, *block = launch->block;
+    if (!grid[0] || !grid[1] || !grid[2])
+        return REFUSE(DEVICE_INVALID_CONFIGURATION, "a grid of no blocks");
+    if (!block[0] || !block[1] || !block[2])
+        return REFUSE(DEVICE_INVALID_CONFIGURATION, "blocks of no threads");
+    if (grid[0] > INT32_MAX || grid[1] > MAX_GRID_HEIGHT || grid[2] > MAX_GRID_HEIGHT)
+        return REFUSE(DEVICE_INVALID_CONFIGURATION,
+                      "a grid of %u x %u x %u; the limit is 2147483647 x 65535 x 65535", grid[0],
+                      grid[1], grid[2]);
+    if (block[2] > MAX_BLOCK_DEPTH)
+        return REFUSE(DEVICE_INVALID_CONFIGURATION, "blocks %u deep; the limit is %d", block[2],
+                      MAX_BLOCK_DEPTH);
+    if (block[0] > MAX_BLOCK_THREADS || block[1] > MAX_BLOCK_THREADS ||
+        volume(block) > MAX_BLOCK_THREADS)
+        return REFUSE(DEVICE_INVALID_CONFIGURATION, "%" PRIu64 " threads a block; the limit is %d",
+                      volume(block), MAX_BLOCK_THREADS);
+    if (volume(block) > kernel_max_threads(kernel))
+        return REFUSE(DEVICE_INVALID_VALUE,
+                      "%" PRIu64 " threads a block; its __launch_bounds__ allow %u", volume(block),
+                      kernel_max_threads(kernel));
+    return DEVICE_OK;
+}
+
+static DeviceStatus check_resources(const Machine *machine, const Kernel *kernel,
+                                    const Launch *launch, Phrase *reason) {
+    uint64_t resident = resident_limit(machine, kernel, launch);
+
+    if (launch->shared_bytes > kernel->dynamic_shared_limit || !resident)
+        return REFUSE(DEVICE_INVALID_VALUE,
+                      "%" PRIu64 " bytes of dynamic shared memory; it may have %u",
+                      launch->shared_bytes, kernel->dynamic_shared_limit);
+    if (launch->cooperative && volume(launch->grid) > resident)
+        return REFUSE(DEVICE_COOPERATIVE_TOO_LARGE,
+                      "%" PRIu64 " cooperating blocks; only %" PRIu64 " can be resident",
+                      volume(launch->grid), resident);
+    return DEVICE_OK;
+}
+
+// launch-error: hardware would refuse the launch, whether or not the program looks.
+static DeviceStatus check_launch(Sim *sim, const Kernel *kernel, const Launch *launch) {
+    Phrase reason;
+    DeviceStatus status = check_shape(kernel, launch, &reason);
+    if (!status) status = check_resources(&sim->machine, kernel, launch, &reason);
+    Finding *finding = status ? finding_error(&sim->findings, kernel, "launch-error", NULL) : NULL;
+    if (finding) {
+        finding_say(finding, "%s is launched with %s", kernel->function->name, reason.text);
+        finding->why =
+            "A GPU refuses this launch, so the kernel never runs. Nothing says so unless the "
+            "program calls cudaGetLastError().";
+    }
+    return status;
+}
+
+// The host can read managed memory without telling anyone, so all of it counts as read.
+static void hand_over_to_host(const Run *run) {
+    Machine *machine = run->machine;
+    for (uint32_t i = 0; i < machine->allocations.count; i++) {
+        Storage *storage = &machine->allocations.items[i]->storage;
+        if (storage->is_borrowed) use_stored_taints(machine, storage, 0, storage->size);
+    }
+    if (run->printed.count && machine->options.print)
+        machine->options.print(machine->options.print_context, run->printed.items,
+                               run->printed.count);
+}
+
+// Observers hear each event in this order. `races` is NULL if that check is off.
+static void attach_observers(Sim *sim, Races *races) {
+    Machine *machine = &sim->machine;
+    observer_attach(machine, &BOUNDS_CHECK, &sim->findings);
+    observer_attach(machine, &UNWRITTEN_CHECK, &sim->taints);
+    if (races) observer_attach(machine, &RACE_CHECK, races);
+    observer_attach(machine, &BARRIER_CHECK, &sim->findings);
+    observer_attach(machine, &WARP_MASK_CHECK, &sim->taints);
+    observer_attach(machine, &PROGRESS_CHECK, &sim->findings);
+    observer_attach(machine, &COUNTERS, &sim->profile);
+    // Last, so that it sees the taints that the checks have added.
+    if (sim->trace.wanted_block >= 0) observer_attach(machine, &TRACER, &sim->trace);
+}
+
+// A read that a later store overtakes is a race only if its value was used. That is known too
+// late, so the launch is undone and repeated exactly, this time with those reads tainted.
+static DeviceStatus run_launch(Sim *sim, const Kernel *kernel, const Launch *launch) {
+    Machine *machine = &sim->machine;
+    uint64_t seed = hash_pair(machine->options.seed, machine->run_serial);
+    uint32_t lasting_observers = machine->observers.count;
+    Races *races = machine->options.skip_races ? NULL : &(Races){.taints = &sim->taints};
+    attach_observers(sim, races);
+    trace_clear(&sim->trace);
+    findings_checkpoint(&sim->findings);
+    Run run = run_kernel(machine, kernel, launch, seed);
+    if (races && !is_out_of_steps(&run) && races_begin_replay(races)) {
+        undo_restore(&run.undo);
+        findings_roll_back(&sim->findings);
+        run_free(&run);
+        run = run_kernel(machine, kernel, launch, seed);
+    }
+    machine->observers.count = lasting_observers;
+    if (races) races_free(races);
+    hand_over_to_host(&run);
+    run_free(&run);
+    return run.status;
+}
+
+// grid.sync() keeps its counter in memory that the driver provides.
+static DeviceStatus prepare_grid_workspace(Machine *machine) {
+    enum { WORKSPACE_BYTES = 16 };
+    if (!machine->grid_workspace) {
+        Allocation *workspace =
+            heap_allocate(machine, WORKSPACE_BYTES, &(AllocationOptions){.name = "grid_barrier"});
+        if (!workspace) return DEVICE_OUT_OF_MEMORY;
+        workspace->is_variable = true;
+        machine->grid_workspace = workspace->storage.address;
+    }
+    return machine->device.fill(&machine->device, machine->grid_workspace, 0, WORKSPACE_BYTES);
+}
+
+static bool is_too_large(const Machine *machine, const Kernel *kernel, const Launch *launch) {
+    uint64_t resident_threads = (uint64_t)machine->options.multiprocessors * MULTIPROCESSOR_THREADS;
+    uint64_t thread_bytes = 2ULL * kernel->stack_bytes + 12ULL * kernel->register_count;
+    return volume(launch->grid) > UINT32_MAX ||
+           resident_threads * thread_bytes > MAX_THREAD_STATE_BYTES;
+}
+
+DeviceStatus launch_kernel(Device *device, const Launch *launch) {
+    Sim *sim = (Sim *)device;
+    Machine *machine = &sim->machine;
+    const Kernel *kernel = kernel_with_id(machine, launch->kernel);
+    if (!kernel) return DEVICE_INVALID_FUNCTION;
+    if (launch->parameter_bytes < kernel->function->parameter_bytes) return DEVICE_INVALID_VALUE;
+    DeviceStatus status = machine->fault ? machine->fault : check_launch(sim, kernel, launch);
+    if (!status && launch->cooperative) status = prepare_grid_workspace(machine);
+    if (status) return status;
+    if (is_too_large(machine, kernel, launch))
+        machine->fault =
+            give_up(machine, (Site){0},
+                    "the launch of %s needs more blocks or local memory than the simulator has",
+                    kernel->function->name);
+    else
+        machine->fault = run_launch(sim, kernel, launch);
+    return machine->fault == DEVICE_NOT_SUPPORTED ? machine->fault : DEVICE_OK;
+}

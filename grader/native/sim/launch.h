@@ -1,0 +1,16 @@
+// The whole simulator: the machine, and the state of the observers that outlive a launch.
+#pragma once
+
+#include "sim/checks/checks.h"
+#include "sim/machine/machine.h"
+#include "sim/profile/profile.h"
+
+typedef struct {
+    Machine machine;  // first, so that a Device * is also a Sim *
+    Findings findings;
+    Taints taints;
+    Profile profile;  // of the latest launch
+    Trace trace;      // likewise
+} Sim;
+
+DeviceStatus launch_kernel(Device *device, const Launch *launch);

@@ -1,0 +1,28 @@
+// How a simulated device is set up.
+#pragma once
+
+#include "device/device.h"
+
+typedef enum {
+    SCHEDULE_SEEDED,       // one block at a time, in an order drawn from the seed
+    SCHEDULE_FORWARD,      // first block, warp and branch first
+    SCHEDULE_BACKWARD,     // last first
+    SCHEDULE_INTERLEAVED,  // resident warps take short random turns
+    SCHEDULE_SPLIT_WARPS,  // as interleaved, and a warp's lanes drift apart
+    SCHEDULE_COUNT,
+} Schedule;
+
+// Zero asks for the default, in every field.
+typedef struct {
+    uint64_t seed;
+    Schedule schedule;
+    int multiprocessors;      // default 4
+    uint64_t step_limit;      // warp instructions in one launch; default 2e9
+    uint64_t stall_limit;     // the same, with no block finishing; default 2e8
+    uint64_t memory_limit;    // bytes of device memory; default 1 GiB
+    bool skip_races;          // leave the race check off
+    const char *toolkit_dir;  // code from headers under it is blamed on its caller's line
+    // Receives what device printf prints.
+    void (*print)(void *context, const char *text, size_t length);
+    void *print_context;
+} SimOptions;

@@ -1,0 +1,62 @@
+// One pass over a launch, told to whichever observers are attached.
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "sim/machine/machine.h"
+
+DeviceStatus give_up(Machine *machine, Site site, const char *format, ...) {
+    if (machine->unsupported.message[0]) return DEVICE_NOT_SUPPORTED;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(machine->unsupported.message, sizeof machine->unsupported.message, format, arguments);
+    va_end(arguments);
+    machine->unsupported.site = site;
+    return DEVICE_NOT_SUPPORTED;
+}
+
+// PTX keeps no parameter names, so an allocation is known by its place in the launch.
+static void name_arguments(Run *run, bool named) {
+    static const char *const NAMES[] = {"argument_1", "argument_2",  "argument_3",  "argument_4",
+                                        "argument_5", "argument_6",  "argument_7",  "argument_8",
+                                        "argument_9", "argument_10", "argument_11", "argument_12"};
+    const Function *function = run->kernel->function;
+    for (uint32_t i = 0; i < function->parameters.count && i < COUNT_OF(NAMES); i++) {
+        FrameSlot slot = function->parameters.items[i];
+        uint64_t address = slot.size == 8 ? read_bits(run->parameters.bytes + slot.offset, 8) : 0;
+        Allocation *allocation = heap_holding(run->machine, address, 0);
+        if (allocation && allocation->storage.address == address)
+            allocation->argument = named ? NAMES[i] : NULL;
+    }
+}
+
+Run run_kernel(Machine *machine, const Kernel *kernel, const Launch *launch, uint64_t seed) {
+    Run run = {.machine = machine,
+               .kernel = kernel,
+               .module = kernel->module,
+               .launch = launch,
+               .serial = ++machine->run_serial,
+               .random = seed,
+               .block_threads = (uint32_t)volume(launch->block),
+               .block_count = (uint32_t)volume(launch->grid),
+               .resident_limit = resident_limit(machine, kernel, launch),
+               .tallies = allocate_zeroed(kernel->module->locations.count, sizeof(Tally))};
+    storage_create(&run.parameters, launch->parameter_bytes, NULL);
+    if (launch->parameter_bytes)
+        memcpy(run.parameters.bytes, launch->parameters, launch->parameter_bytes);
+    memset(run.parameters.states, BYTE_WRITTEN, launch->parameter_bytes);
+    for (uint32_t i = 0; i < machine->observers.count; i++)
+        run.emits_instructions |= machine->observers.items[i].instruction != NULL;
+    name_arguments(&run, true);
+    EMIT(machine, run_begins, &run);
+    schedule_grid(&run);
+    EMIT(machine, run_ends, &run);
+    name_arguments(&run, false);
+    return run;
+}
+
+void run_free(Run *run) {
+    undo_free(&run->undo);
+    storage_free(&run->parameters);
+    free(run->tallies);
+    free(run->printed.items);
+}

@@ -1,0 +1,211 @@
+// Counts what a launch does, and writes that as JSON.
+#include <stdlib.h>
+
+#include "sim/profile/profile.h"
+
+// clang-format off
+#define COUNTER_LIST(X) \
+    X(instructions) X(busy_lanes) X(idle_lanes) \
+    X(shared_loads) X(shared_stores) X(shared_load_wavefronts) X(shared_store_wavefronts) \
+    X(shared_conflicts) X(worst_bank_conflict) \
+    X(global_loads) X(global_stores) X(global_load_sectors) X(global_store_sectors) \
+    X(global_load_bytes) X(global_store_bytes) X(global_atomics) X(shared_atomics) \
+    X(barriers) X(warp_barriers) X(shuffles) X(warp_reductions) X(fences) \
+    X(input_loads) X(input_sectors) X(input_bytes) X(input_wide_bytes) X(input_threads) \
+    X(most_input_bytes_per_thread)
+// clang-format on
+
+typedef struct Counters {
+#define DECLARE(name) uint64_t name;
+    COUNTER_LIST(DECLARE)
+#undef DECLARE
+} Counters;
+
+void profile_free(Profile *profile) {
+    free(profile->by_site);
+    free(profile->file_ran);
+    free(profile->input_bytes);
+}
+
+static Counters *counters_at(const Profile *profile, const Instruction *instruction) {
+    return &profile->by_site[location_of(profile->kernel->module, instruction)->site];
+}
+
+static void raise_to(uint64_t *counter, uint64_t value) {
+    if (value > *counter) *counter = value;
+}
+
+static void on_run_begins(void *state, Run *run) {
+    Profile *profile = state;
+    size_t resident_warps = smaller(run->resident_limit, run->block_count) *
+                            round_up(run->block_threads, LANES) / LANES;
+    profile_free(profile);
+    *profile = (Profile){run->kernel, *run->launch,
+                         allocate_zeroed(run->module->sites.count, sizeof(Counters)),
+                         allocate_zeroed(run->module->files.count, sizeof(bool)),
+                         allocate_zeroed(resident_warps, sizeof *profile->input_bytes)};
+}
+
+static void on_run_ends(void *state, Run *run) {
+    Profile *profile = state;
+    const Location *locations = run->module->locations.items;
+    for (uint32_t i = 0; i < run->module->locations.count; i++) {
+        const Tally *tally = &run->tallies[i];
+        if (!tally->instructions) continue;
+        Counters *counters = &profile->by_site[locations[i].site];
+        counters->instructions += tally->instructions;
+        counters->busy_lanes += tally->busy_lanes;
+        counters->idle_lanes += tally->all_lanes - tally->busy_lanes;
+        for (uint32_t at = i; at; at = locations[at].inlined_at)
+            profile->file_ran[locations[at].file] = true;
+    }
+}
+
+static uint64_t *input_bytes_of(const Profile *profile, const Warp *warp) {
+    return profile->input_bytes[warp->block->slot * warp->block->warp_count + warp->index];
+}
+
+static void on_block_begins(void *profile, Block *block) {
+    if (block->run->machine->input_size)
+        memset(input_bytes_of(profile, block->warps), 0,
+               sizeof(uint64_t) * LANES * block->warp_count);
+}
+
+static void count_shared(Counters *counters, const Access *access, bool is_load) {
+    BankUse use = bank_use(access);
+    *(is_load ? &counters->shared_loads : &counters->shared_stores) += 1;
+    *(is_load ? &counters->shared_load_wavefronts : &counters->shared_store_wavefronts) +=
+        use.wavefronts;
+    counters->shared_conflicts += use.wavefronts - use.fewest;
+    raise_to(&counters->worst_bank_conflict, conflict_ways(use));
+}
+
+static void count_input(Counters *counters, const Access *access, uint32_t sectors, uint32_t bytes,
+                        uint64_t *read_by_lane) {
+    counters->input_loads++;
+    counters->input_sectors += sectors;
+    counters->input_bytes += bytes;
+    if (access->size == 16) counters->input_wide_bytes += bytes;
+    FOR_LANES (lane, access->lanes) {
+        uint64_t *read = &read_by_lane[lane];
+        counters->input_threads += *read == 0;
+        raise_to(&counters->most_input_bytes_per_thread, *read += access->size);
+    }
+}
+
+static void count_global(const Profile *profile, Counters *counters, const Access *access,
+                         bool is_load) {
+    uint32_t sectors = sector_count(access), bytes = lane_count(access->lanes) * access->size;
+    *(is_load ? &counters->global_loads : &counters->global_stores) += 1;
+    *(is_load ? &counters->global_load_sectors : &counters->global_store_sectors) += sectors;
+    *(is_load ? &counters->global_load_bytes : &counters->global_store_bytes) += bytes;
+    if (is_load && access->is_input)
+        count_input(counters, access, sectors, bytes, input_bytes_of(profile, access->warp));
+}
+
+static void on_access(void *profile, Access *access) {
+    bool is_shared = access->array.space == SPACE_SHARED;
+    if (!is_shared && access->array.space != SPACE_GLOBAL) return;
+    Counters *counters = counters_at(profile, access->instruction);
+    if (access->instruction->op == OP_ATOMIC)
+        *(is_shared ? &counters->shared_atomics : &counters->global_atomics) +=
+            lane_count(access->lanes);
+    else if (is_shared)
+        count_shared(counters, access, access->instruction->op == OP_LOAD);
+    else
+        count_global(profile, counters, access, access->instruction->op == OP_LOAD);
+}
+
+static void on_fence(void *profile, Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    (void)warp, (void)lanes;
+    counters_at(profile, instruction)->fences++;
+}
+
+static void on_barrier(void *profile, Block *block, int number) {
+    counters_at(profile, block->barriers[number].first.instruction)->barriers++;
+}
+
+static void on_collective(void *profile, Collective *done) {
+    Counters *counters = counters_at(profile, done->instruction);
+    counters->warp_barriers += done->instruction->op == OP_WARP_BARRIER;
+    counters->shuffles += done->instruction->op == OP_SHUFFLE;
+    counters->warp_reductions += done->instruction->op == OP_WARP_REDUCE;
+}
+
+const Observer COUNTERS = {.run_begins = on_run_begins,
+                           .run_ends = on_run_ends,
+                           .block_begins = on_block_begins,
+                           .access = on_access,
+                           .fence = on_fence,
+                           .barrier = on_barrier,
+                           .collective = on_collective};
+
+static void write_counters(Json *json, const Counters *counters, bool with_zeros) {
+    json_open(json, "counters", '{');
+#define WRITE(name) \
+    if (with_zeros || counters->name) json_uint(json, #name, counters->name);
+    COUNTER_LIST(WRITE)
+#undef WRITE
+    json_close(json, '}');
+}
+
+static Counters combined(Counters total, const Counters *line) {
+    Counters sum;
+#define ADD(name) sum.name = total.name + line->name;
+    COUNTER_LIST(ADD)
+#undef ADD
+    sum.worst_bank_conflict = larger(total.worst_bank_conflict, line->worst_bank_conflict);
+    sum.most_input_bytes_per_thread =
+        larger(total.most_input_bytes_per_thread, line->most_input_bytes_per_thread);
+    return sum;
+}
+
+static void write_size(Json *json, const char *key, const uint32_t size[3]) {
+    json_open(json, key, '[');
+    for (int axis = 0; axis < 3; axis++) json_uint(json, NULL, size[axis]);
+    json_close(json, ']');
+}
+
+static void write_headers(Json *json, const Profile *profile) {
+    const SourceFile *files = profile->kernel->module->files.items;
+    json_open(json, "headers", '[');
+    for (uint32_t i = 0; i < profile->kernel->module->files.count; i++)
+        if (profile->file_ran[i] && files[i].in_toolkit) json_string(json, NULL, files[i].path);
+    json_close(json, ']');
+}
+
+static void write_lines(Json *json, const Profile *profile) {
+    json_open(json, "lines", '[');
+    for (uint32_t site = 1; site < profile->kernel->module->sites.count; site++) {
+        if (!profile->by_site[site].instructions) continue;
+        json_open(json, NULL, '{');
+        write_site(json, profile->kernel->module->sites.items[site]);
+        write_counters(json, &profile->by_site[site], false);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+void profile_write(const Profile *profile, const Trace *trace, Json *json, const char *key,
+                   bool by_line) {
+    if (!profile->kernel) {
+        json_string(json, key, NULL);
+        return;
+    }
+    Counters total = {0};
+    for (uint32_t site = 0; site < profile->kernel->module->sites.count; site++)
+        total = combined(total, &profile->by_site[site]);
+    json_open(json, key, '{');
+    json_string(json, "kernel", profile->kernel->function->name);
+    json_string(json, "symbol", profile->kernel->function->symbol);
+    write_size(json, "grid", profile->launch.grid);
+    write_size(json, "block", profile->launch.block);
+    json_uint(json, "shared_bytes",
+              profile->kernel->static_shared_bytes + profile->launch.shared_bytes);
+    json_bool(json, "cooperative", profile->launch.cooperative);
+    write_counters(json, &total, true);
+    write_headers(json, profile);
+    if (by_line) write_lines(json, profile);
+    trace_write(trace, json);
+    json_close(json, '}');
+}
