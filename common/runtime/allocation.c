@@ -24,9 +24,7 @@ Error cudaMalloc(void **pointer, size_t size) {
     return reducelab_note(reply.status);
 }
 
-Error cudaMallocAsync(void **pointer, size_t size) {
-    return cudaMalloc(pointer, size);
-}
+SAME_AS(cudaMallocAsync, cudaMalloc)
 
 Error cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
     size_t size = 0;
@@ -61,9 +59,7 @@ Error cudaMallocHost(void **pointer, size_t size) {
     return share(pointer, size, PLACE_PINNED);
 }
 
-Error cudaHostAlloc(void **pointer, size_t size) {
-    return cudaMallocHost(pointer, size);
-}
+SAME_AS(cudaHostAlloc, cudaMallocHost)
 
 static Error release(void *pointer, bool pinned) {
     if (!pointer) return SUCCESS;
@@ -78,9 +74,7 @@ Error cudaFree(void *pointer) {
     return release(pointer, false);
 }
 
-Error cudaFreeAsync(void *pointer) {
-    return cudaFree(pointer);
-}
+SAME_AS(cudaFreeAsync, cudaFree)
 
 Error cudaFreeHost(void *pointer) {
     return release(pointer, true);

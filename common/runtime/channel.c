@@ -1,11 +1,8 @@
 #include "runtime/channel.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 #include <unwind.h>
 

@@ -2,7 +2,10 @@
 // whatever a student calls their own functions.
 #pragma once
 
-#include <stddef.h>
+#include <errno.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "protocol.h"
 

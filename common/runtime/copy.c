@@ -1,7 +1,4 @@
 // Copies and memsets. Each has finished when it returns, so an Async form is the plain one.
-#include <stdlib.h>
-#include <string.h>
-
 #include "runtime/runtime.h"
 
 static size_t next_chunk(size_t left) {
@@ -67,9 +64,7 @@ Error cudaMemcpy(void *to, const void *from, size_t size, CopyKind kind) {
     return reducelab_note(error);
 }
 
-Error cudaMemcpyAsync(void *to, const void *from, size_t size, CopyKind kind) {
-    return cudaMemcpy(to, from, size, kind);
-}
+SAME_AS(cudaMemcpyAsync, cudaMemcpy)
 
 Error cudaMemcpy2D(char *to, size_t to_pitch, const char *from, size_t from_pitch, size_t width,
                    size_t height, CopyKind kind) {
@@ -80,10 +75,7 @@ Error cudaMemcpy2D(char *to, size_t to_pitch, const char *from, size_t from_pitc
     return error;
 }
 
-Error cudaMemcpy2DAsync(char *to, size_t to_pitch, const char *from, size_t from_pitch,
-                        size_t width, size_t height, CopyKind kind) {
-    return cudaMemcpy2D(to, to_pitch, from, from_pitch, width, height, kind);
-}
+SAME_AS(cudaMemcpy2DAsync, cudaMemcpy2D)
 
 Error cudaMemset(void *to, int byte, size_t size) {
     if (size == 0) return SUCCESS;
@@ -93,9 +85,7 @@ Error cudaMemset(void *to, int byte, size_t size) {
     return reducelab_note(error);
 }
 
-Error cudaMemsetAsync(void *to, int byte, size_t size) {
-    return cudaMemset(to, byte, size);
-}
+SAME_AS(cudaMemsetAsync, cudaMemset)
 
 Error cudaMemset2D(char *to, size_t pitch, int byte, size_t width, size_t height) {
     if (width > pitch) return reducelab_note(ERROR_INVALID_VALUE);
@@ -105,6 +95,4 @@ Error cudaMemset2D(char *to, size_t pitch, int byte, size_t width, size_t height
     return error;
 }
 
-Error cudaMemset2DAsync(char *to, size_t pitch, int byte, size_t width, size_t height) {
-    return cudaMemset2D(to, pitch, byte, width, height);
-}
+SAME_AS(cudaMemset2DAsync, cudaMemset2D)

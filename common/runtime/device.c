@@ -41,9 +41,7 @@ Error cudaSetDevice(int device) {
     return device == 0 ? SUCCESS : reducelab_note(ERROR_INVALID_DEVICE);
 }
 
-Error cudaInitDevice(int device) {
-    return cudaSetDevice(device);
-}
+SAME_AS(cudaInitDevice, cudaSetDevice)
 
 int reducelab_attribute(int attribute) {
     return (int)ASK(REQUEST_ATTRIBUTE, attribute).values[0];

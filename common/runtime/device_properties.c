@@ -1,6 +1,4 @@
 // cudaDeviceProp, which is the device's attributes in a row. CUDA 13 dropped some of its fields.
-#include <string.h>
-
 #include "runtime/runtime.h"
 
 enum { BYTES_IN_12 = 1032, BYTES_IN_13 = 1008 };

@@ -58,10 +58,8 @@ Error cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *fun
     return reducelab_note(reply.status);
 }
 
-Error cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *function,
-                                                             int threads, size_t shared_bytes) {
-    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared_bytes);
-}
+SAME_AS(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor)
 
 ALWAYS_SUCCEEDS(cudaFuncSetCacheConfig)
 ALWAYS_SUCCEEDS(cudaFuncSetSharedMemConfig)

@@ -1,6 +1,4 @@
 // Every way to launch a kernel. Streams run in order, one after another, so none is looked at.
-#include <string.h>
-
 #include "runtime/registry.h"
 
 enum {

@@ -1,7 +1,5 @@
 // __managed__ variables. The device places each one, and the host keeps a copy at the same
 // address, so that a pointer to it means the same on both sides.
-#include <errno.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -1,8 +1,6 @@
 #include "runtime/registry.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     int32_t magic, version;
@@ -105,6 +103,4 @@ Error __cudaGetKernel(const void **handle, const void *function) {
     return search(kernels, function) ? SUCCESS : reducelab_note(ERROR_INVALID_FUNCTION);
 }
 
-Error cudaGetKernel(const void **handle, const void *function) {
-    return __cudaGetKernel(handle, function);
-}
+SAME_AS(cudaGetKernel, __cudaGetKernel)

@@ -1,8 +1,6 @@
 // What the stand-in's files share. The types and numbers are those of CUDA's binary interface.
 #pragma once
 
-#include <stdbool.h>
-
 #include "runtime/channel.h"
 
 typedef int Error;
@@ -43,6 +41,9 @@ enum { ATTRIBUTE_SHARED_PER_BLOCK = 8, ATTRIBUTE_MAJOR = 75, ATTRIBUTE_MINOR = 7
     Error name(void) {        \
         return SUCCESS;       \
     }
+
+// Defines a call that does just what another in its file does, and ignores any further arguments.
+#define SAME_AS(name, other) extern __typeof__(other)(name) __attribute__((alias(#other)));
 
 // Keeps a failure for cudaGetLastError, and returns it.
 Error reducelab_note(Error error);

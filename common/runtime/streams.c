@@ -1,5 +1,4 @@
 // Streams and events. All work runs in the order it was issued, which every stream allows.
-#include <stdlib.h>
 #include <time.h>
 
 #include "runtime/runtime.h"
@@ -27,17 +26,13 @@ Error cudaDeviceSynchronize(void) {
 }
 
 // Waiting for any part of the work is waiting for all of it.
-#define WAITS_FOR_THE_DEVICE(name)      \
-    Error name(void) {                  \
-        return cudaDeviceSynchronize(); \
-    }
-WAITS_FOR_THE_DEVICE(cudaThreadSynchronize)
-WAITS_FOR_THE_DEVICE(cudaThreadExit)
-WAITS_FOR_THE_DEVICE(cudaDeviceReset)
-WAITS_FOR_THE_DEVICE(cudaStreamSynchronize)
-WAITS_FOR_THE_DEVICE(cudaStreamQuery)
-WAITS_FOR_THE_DEVICE(cudaEventSynchronize)
-WAITS_FOR_THE_DEVICE(cudaEventQuery)
+SAME_AS(cudaThreadSynchronize, cudaDeviceSynchronize)
+SAME_AS(cudaThreadExit, cudaDeviceSynchronize)
+SAME_AS(cudaDeviceReset, cudaDeviceSynchronize)
+SAME_AS(cudaStreamSynchronize, cudaDeviceSynchronize)
+SAME_AS(cudaStreamQuery, cudaDeviceSynchronize)
+SAME_AS(cudaEventSynchronize, cudaDeviceSynchronize)
+SAME_AS(cudaEventQuery, cudaDeviceSynchronize)
 ALWAYS_SUCCEEDS(cudaStreamWaitEvent)
 
 Error cudaStreamCreateWithPriority(StreamSettings **stream, unsigned flags, int priority) {
@@ -113,9 +108,7 @@ Error cudaEventRecord(Event *event) {
     return SUCCESS;
 }
 
-Error cudaEventRecordWithFlags(Event *event) {
-    return cudaEventRecord(event);
-}
+SAME_AS(cudaEventRecordWithFlags, cudaEventRecord)
 
 static bool is_timed(const Event *event) {
     return event && event->recorded && !(event->flags & EVENT_DISABLE_TIMING);
@@ -129,6 +122,4 @@ Error cudaEventElapsedTime(float *milliseconds, const Event *start, const Event 
     return SUCCESS;
 }
 
-Error cudaEventElapsedTime_v2(float *milliseconds, const Event *start, const Event *end) {
-    return cudaEventElapsedTime(milliseconds, start, end);
-}
+SAME_AS(cudaEventElapsedTime_v2, cudaEventElapsedTime)

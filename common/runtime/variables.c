@@ -40,12 +40,5 @@ Error cudaMemcpyFromSymbol(void *to, const void *shadow, size_t size, size_t off
     return error ? error : cudaMemcpy(to, from, size, kind);
 }
 
-Error cudaMemcpyToSymbolAsync(const void *shadow, const void *from, size_t size, size_t offset,
-                              CopyKind kind) {
-    return cudaMemcpyToSymbol(shadow, from, size, offset, kind);
-}
-
-Error cudaMemcpyFromSymbolAsync(void *to, const void *shadow, size_t size, size_t offset,
-                                CopyKind kind) {
-    return cudaMemcpyFromSymbol(to, shadow, size, offset, kind);
-}
+SAME_AS(cudaMemcpyToSymbolAsync, cudaMemcpyToSymbol)
+SAME_AS(cudaMemcpyFromSymbolAsync, cudaMemcpyFromSymbol)

@@ -1,7 +1,7 @@
 // Turns a word from the command line into an enum's value.
 #pragma once
 
-#include <string.h>
+#include "base/standard.h"
 
 // The position of `name` among `names`, which are separated by spaces; or -1.
 static inline int name_index(const char *names, const char *name) {
@@ -12,3 +12,6 @@ static inline int name_index(const char *names, const char *name) {
     }
     return -1;
 }
+
+// Sets an enum to that position, and gives whether there is one.
+#define PARSE_CHOICE(names, name, place) ((int)((place) = name_index(names, name)) >= 0)

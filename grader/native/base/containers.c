@@ -1,10 +1,5 @@
 #include "base/containers.h"
 
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/random.h"
 
 #ifndef __has_feature

@@ -1,8 +1,7 @@
 // An arena, a growing array and a hash map. Running out of host memory ends the process.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/standard.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -21,6 +20,12 @@ static inline uint64_t larger(uint64_t a, uint64_t b) {
 static inline uint64_t round_up(uint64_t value, uint64_t multiple) {
     return (value + multiple - 1) / multiple * multiple;
 }
+
+// Part of a longer string, so no NUL ends it.
+typedef struct {
+    const char *text;
+    size_t length;
+} Substring;
 
 // Zeroed memory that is freed all at once.
 typedef struct {

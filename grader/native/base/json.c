@@ -1,8 +1,6 @@
 #include "base/json.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 static void begin_value(Json *json, const char *key) {
     if (json->needs_comma) fputc(',', json->out);
@@ -85,4 +83,10 @@ void json_string(Json *json, const char *key, const char *text) {
         begin_value(json, key);
         fputs("null", json->out);
     }
+}
+
+void json_dimensions(Json *json, const char *key, const uint32_t size[3]) {
+    json_open(json, key, '[');
+    for (int axis = 0; axis < 3; axis++) json_uint(json, NULL, size[axis]);
+    json_close(json, ']');
 }

@@ -1,10 +1,7 @@
 // A streaming JSON writer. `key` is NULL for an array's element or the top value.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
+#include "base/standard.h"
 
 typedef struct {
     FILE *out;
@@ -15,6 +12,7 @@ void json_open(Json *json, const char *key, char bracket);
 void json_close(Json *json, char bracket);
 void json_int(Json *json, const char *key, int64_t value);
 void json_uint(Json *json, const char *key, uint64_t value);
+void json_dimensions(Json *json, const char *key, const uint32_t size[3]);
 void json_bool(Json *json, const char *key, bool value);
 // NaN and the infinities become null, since JSON has no way to write them.
 void json_double(Json *json, const char *key, double value);

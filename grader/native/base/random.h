@@ -1,7 +1,7 @@
 // SplitMix64: small, seedable, and the same on every machine.
 #pragma once
 
-#include <stdint.h>
+#include "base/standard.h"
 
 static inline uint64_t random_mix(uint64_t bits) {
     bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL;

@@ -1,10 +1,7 @@
 // The one interface through which the judge drives a device, simulated or real.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
+#include "base/standard.h"
 
 // The CUDA runtime's own numbers, so that they reach the submission unchanged.
 typedef enum {

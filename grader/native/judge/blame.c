@@ -1,7 +1,5 @@
 #include "judge/blame.h"
 
-#include <string.h>
-
 #include "base/demangle.h"
 
 static bool is_repeat(const Blame *a, const Blame *b) {
@@ -32,7 +30,7 @@ static void write_one(const Blame *blame, Json *json) {
     json_uint(json, "count", blame->count);
     json_string(json, "case", blame->label[0] ? blame->label : NULL);
     if (blame->symbol) {
-        PlainName kernel = plain_name(blame->symbol);
+        Substring kernel = plain_name(blame->symbol);
         json_bytes(json, "kernel", kernel.text, kernel.length);
     }
     json_bool(json, "from_device", blame->from_device);

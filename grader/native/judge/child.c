@@ -1,15 +1,13 @@
 #include "judge/child.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/containers.h"
+#include "base/seconds.h"
 #include "protocol.h"
 
 // Each pair's first end is the judge's, and its second the child's.
@@ -74,10 +72,7 @@ bool child_spawn(Child *child, char *const *command, Confinement confinement, in
 
 double child_processor_seconds(const Child *child) {
     clockid_t clock = 0;
-    struct timespec time;
-    if (!child->pid || clock_getcpuclockid(child->pid, &clock) || clock_gettime(clock, &time))
-        return 0;
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    return child->pid && !clock_getcpuclockid(child->pid, &clock) ? seconds_on(clock) : 0;
 }
 
 bool child_has_ended(Child *child) {
@@ -97,4 +92,18 @@ void child_close(Child *child) {
     if (child->channel >= 0) close(child->channel);
     for (int i = 0; i < CHILD_STREAMS; i++)
         if (child->streams[i] >= 0) close(child->streams[i]);
+}
+
+void capture_add(Capture *capture, const char *text, size_t length) {
+    capture->total += length;
+    size_t room = capture->most_kept - capture->length;
+    if (length > room) length = room;
+    if (length == 0) return;
+    // Pages that are never written cost nothing.
+    if (!capture->text) capture->text = allocate_zeroed(capture->most_kept, 1);
+    memcpy(capture->text + capture->length, text, length);
+    capture->length += length;
+    if (!capture->echo) return;
+    fwrite(text, 1, length, capture->echo);
+    fflush(capture->echo);
 }

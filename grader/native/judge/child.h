@@ -1,7 +1,5 @@
-// The submission's process, and the descriptors that lead to it.
+// The submission's process, the descriptors that lead to it, and what it prints.
 #pragma once
-
-#include <stdbool.h>
 
 #include "judge/confine/confine.h"
 
@@ -21,3 +19,13 @@ double child_processor_seconds(const Child *child);
 bool child_has_ended(Child *child);
 void child_kill(Child *child);
 void child_close(Child *child);
+
+// What a submission prints on one stream: all of it counted, and the start of it kept.
+typedef struct {
+    char *text;
+    size_t length, most_kept;
+    uint64_t total;
+    FILE *echo;  // also gets what is kept, unless it is NULL
+} Capture;
+
+void capture_add(Capture *capture, const char *text, size_t length);

@@ -1,9 +1,5 @@
 // The ways a session ends, and how each is put to the student.
-#include <errno.h>
-#include <inttypes.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <string.h>
 #include <sys/wait.h>
 
 #include "judge/session_state.h"

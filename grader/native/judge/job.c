@@ -1,12 +1,8 @@
 #include "judge/job.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/choices.h"
-#include "base/containers.h"
 
 enum { MAX_MULTIPROCESSORS = 1024 };
 
@@ -41,7 +37,7 @@ static bool parse_detail(Detail *detail, const char *name, const char *value) {
 
 static bool parse_case_setting(LabCase *lab_case, const char *name, const char *value) {
     if (is(name, "n")) return parse_number(value, UINT64_MAX, &lab_case->spec.n);
-    if (is(name, "pattern")) return problem_parse_pattern(value, &lab_case->spec.pattern);
+    if (is(name, "pattern")) return PARSE_CHOICE(PATTERN_NAMES, value, lab_case->spec.pattern);
     if (is(name, "calls")) return parse_number(value, UINT32_MAX, &lab_case->calls);
     if (is(name, "weights")) return parse_number(value, UINT64_MAX, &lab_case->spec.weights);
     if (is(name, "same-input")) return parse_switch(value, &lab_case->same_input);
@@ -79,11 +75,7 @@ static bool parse_simulator_option(SimOptions *sim, const char *name, const char
         sim->skip_races = !on;
         return is_valid;
     }
-    if (is(name, "schedule")) {
-        int index = name_index("seeded forward backward interleaved split-warps", value);
-        sim->schedule = index;
-        return index >= 0;
-    }
+    if (is(name, "schedule")) return PARSE_CHOICE(SCHEDULE_NAMES, value, sim->schedule);
     uint64_t count = 0;
     if (!is(name, "multiprocessors") || !parse_number(value, MAX_MULTIPROCESSORS, &count))
         return false;
@@ -93,9 +85,9 @@ static bool parse_simulator_option(SimOptions *sim, const char *name, const char
 
 static bool parse_lab_option(Job *job, const char *name, char *value) {
     if (is(name, "case")) return parse_case(job, value);
-    if (is(name, "type")) return problem_parse_element(value, &job->problem.element);
-    if (is(name, "operation")) return problem_parse_reduction(value, &job->problem.reduction);
-    if (is(name, "shape")) return problem_parse_shape(value, &job->problem.shape);
+    if (is(name, "type")) return PARSE_CHOICE(ELEMENT_NAMES, value, job->problem.element);
+    if (is(name, "operation")) return PARSE_CHOICE(REDUCTION_NAMES, value, job->problem.reduction);
+    if (is(name, "shape")) return PARSE_CHOICE(SHAPE_NAMES, value, job->problem.shape);
     if (is(name, "dry")) return parse_switch(value, &job->session.dry);
     if (!is(name, "device")) return false;
     job->session.simulated = is(value, "sim");

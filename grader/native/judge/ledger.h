@@ -1,9 +1,6 @@
 // The device memory that a submission may name. Its requests are checked against this alone.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
 #include "base/containers.h"
 #include "protocol.h"
 

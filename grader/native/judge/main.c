@@ -1,10 +1,6 @@
 // reducelab-judge: one submission, one device, one report. docs/judge.md describes its use.
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "device/gpu/gpu.h"
-#include "judge/confine/process.h"
+#include "judge/confine/guards.h"
 #include "judge/judging.h"
 #include "judge/timing/timing.h"
 

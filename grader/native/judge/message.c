@@ -1,6 +1,4 @@
-#include "judge/message.h"
-
-#include <string.h>
+#include "judge/session_state.h"
 
 typedef struct {
     uint32_t least, most;

@@ -20,19 +20,13 @@ DeviceStatus operation_execute(const Operation *operation, Device *device) {
     }
 }
 
-static void write_dimensions(Json *json, const char *key, const uint32_t *dimensions) {
-    json_open(json, key, '[');
-    for (int axis = 0; axis < 3; axis++) json_uint(json, NULL, dimensions[axis]);
-    json_close(json, ']');
-}
-
 static void write_launch(const Operation *operation, Json *json) {
     json_open(json, "launch", '{');
-    PlainName kernel = plain_name(operation->symbol);
+    Substring kernel = plain_name(operation->symbol);
     json_bytes(json, "kernel", kernel.text, kernel.length);
     json_string(json, "symbol", operation->symbol);
-    write_dimensions(json, "grid", operation->launch.grid);
-    write_dimensions(json, "block", operation->launch.block);
+    json_dimensions(json, "grid", operation->launch.grid);
+    json_dimensions(json, "block", operation->launch.block);
     json_uint(json, "shared_bytes", operation->launch.shared_bytes);
     json_bool(json, "cooperative", operation->launch.cooperative);
     json_close(json, '}');

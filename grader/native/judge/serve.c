@@ -1,10 +1,6 @@
 // The loop that reads each request, checks it, and hands it to its handler.
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/containers.h"
-#include "judge/message.h"
 #include "judge/session_state.h"
 
 void serve_answer_with(Exchange *exchange, const void *bytes, size_t size) {

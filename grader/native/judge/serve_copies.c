@@ -1,5 +1,4 @@
 // Requests that move bytes. A range must lie inside one allocation, as on hardware.
-#include "base/containers.h"
 #include "judge/session_state.h"
 
 static DeviceStatus check_target(Session *session, Operation *operation, uint64_t size) {

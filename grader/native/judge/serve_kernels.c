@@ -1,9 +1,7 @@
 // Requests about device code. The submission knows modules and kernels only by their place in
 // the session's own lists, so it cannot name another session's.
 #include <limits.h>
-#include <string.h>
 
-#include "base/containers.h"
 #include "judge/session_state.h"
 
 _Static_assert((int)PROTOCOL_MAX_PARAMETERS == (int)DEVICE_MAX_PARAMETERS &&

@@ -1,13 +1,11 @@
 #include "judge/session.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/containers.h"
 #include "judge/session_state.h"
 #include "sim/sim.h"
 

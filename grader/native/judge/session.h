@@ -1,9 +1,7 @@
 // One submission's process, served over one device.
 #pragma once
 
-#include "base/json.h"
 #include "call.h"
-#include "device/device.h"
 #include "judge/operation.h"
 
 typedef struct Session Session;

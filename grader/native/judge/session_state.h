@@ -2,7 +2,6 @@
 #pragma once
 
 #include "judge/blame.h"
-#include "judge/capture.h"
 #include "judge/child.h"
 #include "judge/ledger.h"
 #include "judge/session.h"
@@ -96,3 +95,9 @@ Handler serve_memset, serve_copy, serve_upload, serve_download;
 // serve_kernels.c
 Handler serve_load_module, serve_find_kernel, serve_find_variable, serve_launch;
 Handler serve_allow_shared, serve_occupancy;
+
+// message.c: what makes a request well formed, before anything acts on it.
+// Whether the kind exists, and may carry a payload of that size. Ask before reading the payload.
+bool message_header_is_valid(const Request *request);
+// Whether the payload is what the kind calls for: a name, a whole fat binary, and so on.
+bool message_payload_is_valid(const Request *request, const void *payload);

@@ -1,7 +1,4 @@
 // Takes an operation to the device: at once, later from a buffer, or in a dry session never.
-#include <stdlib.h>
-
-#include "base/containers.h"
 #include "judge/session_state.h"
 
 void submit_refused_launch(Session *session, const Operation *launch, DeviceStatus status) {

@@ -1,12 +1,11 @@
 // Bytes to and from the submission. It may never read, never write or never stop printing, so
 // nothing here blocks for longer than a moment.
-#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/seconds.h"
 #include "judge/session_state.h"
 
 enum {
@@ -18,14 +17,9 @@ enum {
     CALL_FACTOR = 60,
 };
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 void wire_start_clock(Session *session) {
-    session->clock = (HostClock){child_processor_seconds(&session->child), now(), 0};
+    session->clock =
+        (HostClock){child_processor_seconds(&session->child), seconds_on(CLOCK_MONOTONIC), 0};
 }
 
 static void read_stream(Session *session, int stream) {
@@ -58,7 +52,8 @@ static bool is_out_of_time(const Session *session) {
         return clock->waited > WAITING_FACTOR * limit && !isatty(STDIN_FILENO);
     // A simulation is bounded by the judge's processor time, which a busy machine does not change.
     return clock->waited > WAITING_FACTOR * limit ||
-           (!session->options.simulated && now() - clock->wall_at_start > CALL_FACTOR * limit);
+           (!session->options.simulated &&
+            seconds_on(CLOCK_MONOTONIC) - clock->wall_at_start > CALL_FACTOR * limit);
 }
 
 // The stand-in answers SIGXCPU with its stack, which names the line that it is stuck on.
@@ -86,9 +81,9 @@ static bool wait_for(Session *session, int channel, short event, int millisecond
     const int *streams = session->child.streams;
     struct pollfd watched[] = {
         {streams[0], POLLIN, 0}, {streams[1], POLLIN, 0}, {channel, event, 0}};
-    double start = now();
+    double start = seconds_on(CLOCK_MONOTONIC);
     poll(watched, 3, milliseconds);
-    session->clock.waited += now() - start;
+    session->clock.waited += seconds_on(CLOCK_MONOTONIC) - start;
     wire_drain_output(session);
     return within_limits(session);
 }

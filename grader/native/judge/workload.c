@@ -1,10 +1,7 @@
 #include "judge/workload.h"
 
-#include <stdlib.h>
-
 #include "base/containers.h"
 #include "base/random.h"
-#include "problem/upload.h"
 #include "sim/sim.h"
 
 typedef struct {

@@ -2,6 +2,7 @@
 // The tile makes gigabytes quick to build, and the spikes make every element worth reading.
 #pragma once
 
+#include "device/device.h"
 #include "problem/problem.h"
 
 // A prime, so that an index that is off by a power of two meets another value.
@@ -26,3 +27,9 @@ typedef struct {
 void input_generate(Input *input, const InputSpec *spec);
 // Stores `count` values, each `units[i] * unit`, as elements.
 void input_encode(Element element, const int64_t *units, double unit, size_t count, void *to);
+
+// upload.c: puts an input on a device, and later sees whether it is still there.
+// `second` is the address of the weights or the second input, where the problem has them.
+DeviceStatus input_upload(const Input *input, Device *device, uint64_t in, uint64_t second);
+DeviceStatus input_compare(const Input *input, Device *device, uint64_t in, uint64_t second,
+                           bool *unchanged);

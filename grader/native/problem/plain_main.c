@@ -1,10 +1,7 @@
 // A lab's main with NVIDIA's own runtime, for ncu, compute-sanitizer and cuda-gdb.
 // It makes the judge's inputs and checks the judge's answers.
-#include <stdlib.h>
-
 #include "call.h"
 #include "problem/answer.h"
-#include "problem/upload.h"
 
 enum { DEFAULT_N = 1 << 22, COPY_DEFAULT = 4, GARBAGE = 0x55 };
 
@@ -62,9 +59,9 @@ static Problem this_problem(void) {
     char element[16] = "", reduction[16] = "", shape[16] = "";
     sscanf(reducelab_problem, "%15[^:]:%15[^:]:%15s", element, reduction, shape);
     Problem problem;
-    if (!problem_parse_element(element, &problem.element) ||
-        !problem_parse_reduction(reduction, &problem.reduction) ||
-        !problem_parse_shape(shape, &problem.shape))
+    if (!PARSE_CHOICE(ELEMENT_NAMES, element, problem.element) ||
+        !PARSE_CHOICE(REDUCTION_NAMES, reduction, problem.reduction) ||
+        !PARSE_CHOICE(SHAPE_NAMES, shape, problem.shape))
         abort();
     return problem;
 }

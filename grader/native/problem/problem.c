@@ -1,31 +1,6 @@
 #include "problem/problem.h"
 
-#include "base/choices.h"
 #include "call.h"
-
-bool problem_parse_element(const char *name, Element *element) {
-    int index = name_index("int long-long float double", name);
-    *element = index;
-    return index >= 0;
-}
-
-bool problem_parse_reduction(const char *name, Reduction *reduction) {
-    int index = name_index("sum min max dot", name);
-    *reduction = index;
-    return index >= 0;
-}
-
-bool problem_parse_shape(const char *name, Shape *shape) {
-    int index = name_index("plain weighted rows", name);
-    *shape = index;
-    return index >= 0;
-}
-
-bool problem_parse_pattern(const char *name, Pattern *pattern) {
-    int index = name_index("mixed positive negative small rounding", name);
-    *pattern = index;
-    return index >= 0;
-}
 
 const char *problem_objection(const InputSpec *spec) {
     const Problem *problem = &spec->problem;

@@ -1,9 +1,7 @@
 // What a lab asks for, and the seeded inputs and exact answers that follow from it.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/choices.h"
 
 typedef enum { ELEMENT_INT, ELEMENT_LONG_LONG, ELEMENT_FLOAT, ELEMENT_DOUBLE } Element;
 typedef enum { REDUCE_SUM, REDUCE_MIN, REDUCE_MAX, REDUCE_DOT } Reduction;
@@ -35,11 +33,11 @@ typedef struct {
     uint64_t round;  // which call this is: each gets fresh values
 } InputSpec;
 
-// Each takes a name from the command line, and returns false if there is no such name.
-bool problem_parse_element(const char *name, Element *element);
-bool problem_parse_reduction(const char *name, Reduction *reduction);
-bool problem_parse_shape(const char *name, Shape *shape);
-bool problem_parse_pattern(const char *name, Pattern *pattern);
+// The enums' values as the command line spells them, for PARSE_CHOICE.
+#define ELEMENT_NAMES "int long-long float double"
+#define REDUCTION_NAMES "sum min max dot"
+#define SHAPE_NAMES "plain weighted rows"
+#define PATTERN_NAMES "mixed positive negative small rounding"
 
 // NULL, or why no input can be made to this spec.
 const char *problem_objection(const InputSpec *spec);

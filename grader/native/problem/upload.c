@@ -1,8 +1,5 @@
-#include "problem/upload.h"
-
-#include <string.h>
-
 #include "base/containers.h"
+#include "problem/input.h"
 
 // One array on the device: a tile of encoded elements, repeated, and then its spikes.
 typedef struct {

@@ -1,8 +1,6 @@
 // Validates a launch, chooses its observers, runs it, and replays it if the race check asks.
 #include "sim/launch.h"
 
-#include <inttypes.h>
-
 #include "sim/checks/race/race.h"
 
 #define MAX_THREAD_STATE_BYTES (4ULL << 30)

@@ -1,8 +1,6 @@
 // Puts the simulator together as a Device.
 #include "sim/sim.h"
 
-#include <stdlib.h>
-
 #include "base/random.h"
 #include "sim/launch.h"
 

@@ -1,8 +1,6 @@
 #include "device/gpu/driver.h"
 
 #include <dlfcn.h>
-#include <stdio.h>
-#include <string.h>
 
 static const struct {
     const char *symbol;

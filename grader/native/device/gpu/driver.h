@@ -2,9 +2,7 @@
 // so that the grader builds and runs on a machine with no CUDA headers or driver.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/standard.h"
 
 typedef int CuResult;
 typedef void *CuHandle;  // a context, module, function, stream or event

@@ -1,6 +1,4 @@
 // Opening and closing the GPU.
-#include <stdlib.h>
-
 #include "device/gpu/gpu_state.h"
 
 static const double DEFAULT_WATCHDOG_SECONDS = 10;
@@ -38,11 +36,7 @@ static bool open_first_gpu(Gpu *gpu, char *why, size_t why_size) {
 }
 
 Device *gpu_create(const GpuOptions *options, char *why, size_t why_size) {
-    Gpu *gpu = calloc(1, sizeof *gpu);
-    if (!gpu) {
-        snprintf(why, why_size, "The GPU cannot be used: the host is out of memory.");
-        return NULL;
-    }
+    Gpu *gpu = allocate_zeroed(1, sizeof *gpu);
     if (!driver_load(&gpu->driver, why, why_size) || !open_first_gpu(gpu, why, why_size)) {
         free(gpu);
         return NULL;

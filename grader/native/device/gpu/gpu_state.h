@@ -1,6 +1,7 @@
 // What this folder's files share. All work goes to the default stream, so it runs in order.
 #pragma once
 
+#include "base/containers.h"
 #include "device/gpu/driver.h"
 #include "device/gpu/gpu.h"
 

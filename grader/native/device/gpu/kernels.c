@@ -1,7 +1,4 @@
 // The Device's modules, kernels and launches.
-#include <stdlib.h>
-#include <string.h>
-
 #include "device/gpu/gpu_state.h"
 
 static const uint32_t FAT_BINARY_MAGIC = 0xBA55ED50;
@@ -68,10 +65,8 @@ static DeviceStatus find_kernel(Device *device, int module, const char *symbol, 
         gpu_status(gpu, gpu->driver.find_kernel(&function, gpu->modules[module], symbol));
     RETURN_IF_FAILED(status == DEVICE_INVALID_SYMBOL ? DEVICE_INVALID_FUNCTION : status);
     RETURN_IF_FAILED(describe_kernel(gpu, function, info));
-    GpuKernel *kernel = malloc(sizeof *kernel);
-    if (!kernel) return DEVICE_OUT_OF_MEMORY;
-    *kernel = (GpuKernel){function, *info};
-    gpu->kernels[gpu->kernel_count++] = kernel;
+    gpu->kernels[gpu->kernel_count++] =
+        allocate_copy(&(GpuKernel){function, *info}, sizeof(GpuKernel));
     return DEVICE_OK;
 }
 

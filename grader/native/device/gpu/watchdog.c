@@ -1,6 +1,5 @@
 // Waiting for the GPU with a time limit, and remembering what went wrong on it.
-#include <time.h>
-
+#include "base/seconds.h"
 #include "device/gpu/gpu_state.h"
 
 enum { MOST_QUEUED = 256 };  // well inside the driver's queue
@@ -34,18 +33,12 @@ DeviceStatus gpu_status(Gpu *gpu, CuResult result) {
     }
 }
 
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 DeviceStatus gpu_wait(Gpu *gpu) {
     RETURN_IF_FAILED(gpu->fault);
     if (gpu->queued == 0) return DEVICE_OK;
-    double start = seconds_now();
+    double start = seconds_on(CLOCK_MONOTONIC);
     while (gpu->driver.query_stream(NULL) == CU_NOT_READY) {
-        double waited = seconds_now() - start;
+        double waited = seconds_on(CLOCK_MONOTONIC) - start;
         if (waited > gpu->watchdog_seconds) return gpu->fault = DEVICE_TIMEOUT;
         if (waited > SPIN_SECONDS) nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
     }

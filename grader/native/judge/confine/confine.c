@@ -3,18 +3,12 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "judge/confine/filter.h"
-#include "judge/confine/landlock.h"
-#include "judge/confine/process.h"
-#include "judge/confine/system_calls.h"
+#include "judge/confine/guards.h"
 
 // On a cluster, the compiler's own C++ library is often found only through this variable.
 static const char LIBRARY_PATH[] = "LD_LIBRARY_PATH=";

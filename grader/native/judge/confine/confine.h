@@ -3,9 +3,9 @@
 // docs/security.md says what each guard is for.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
 #include <sys/types.h>
+
+#include "base/standard.h"
 
 typedef enum {
     CONFINE_LAB,  // no files, threads, environment or standard input

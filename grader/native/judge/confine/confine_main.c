@@ -5,17 +5,11 @@
 //                     [--memory BYTES] [--cpu SECONDS] [--file-size BYTES] -- PROGRAM [ARGUMENT]...
 //
 // --give-away hands FOLDER to an unprivileged user, and runs the program as that user.
-#include <errno.h>
 #include <ftw.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "judge/confine/filter.h"
-#include "judge/confine/landlock.h"
-#include "judge/confine/process.h"
+#include "judge/confine/guards.h"
 
 enum { EXIT_NOT_STARTED = 125, OPEN_FOLDERS = 16 };
 

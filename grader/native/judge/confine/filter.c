@@ -1,8 +1,7 @@
-#include "judge/confine/filter.h"
-
-#include <errno.h>
 #include <linux/audit.h>
 #include <sys/prctl.h>
+
+#include "judge/confine/guards.h"
 
 #if defined(__x86_64__)
 #define NATIVE_ARCHITECTURE AUDIT_ARCH_X86_64

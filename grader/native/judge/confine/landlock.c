@@ -1,9 +1,8 @@
-#include "judge/confine/landlock.h"
-
 #include <fcntl.h>
-#include <stdint.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "judge/confine/guards.h"
 
 // The kernel's interface, the same on every architecture. It is spelt out here because the
 // machine that builds the judge may have older headers than the one that runs it.

@@ -1,16 +1,14 @@
-#include "judge/confine/process.h"
-
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
 #include <linux/capability.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "judge/confine/guards.h"
 
 // Above the accounts that systems hand out, and inside the 65,536 IDs that a container maps.
 enum { FIRST_SPARE_USER = 60600, SPARE_USERS = 4096 };

@@ -1,13 +1,11 @@
-#include "judge/confine/system_calls.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "judge/confine/filter.h"
+#include "judge/confine/guards.h"
 
 #define RULE_FOR_EACH(filter, calls, action) \
     rule_for_each(filter, calls, sizeof(calls) / sizeof(*(calls)), action)

@@ -1,9 +1,6 @@
 // The `time` mode: its sessions, its sizes and its report.
 #include "judge/timing/timing.h"
 
-#include <stdlib.h>
-
-#include "base/containers.h"
 #include "device/gpu/gpu.h"
 #include "judge/timing/heat.h"
 

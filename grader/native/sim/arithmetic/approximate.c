@@ -2,7 +2,7 @@
 // true value. It sums series itself, because maths libraries differ in their last bits.
 #include <math.h>
 
-#include "sim/arithmetic/float_rules.h"
+#include "sim/arithmetic/real.h"
 
 enum { SERIES_TERMS = 14 };
 

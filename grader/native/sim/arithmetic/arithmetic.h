@@ -4,10 +4,7 @@
 // only the low bits that its type names. It writes all 64, sign-extended for a signed type.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#include "sim/arithmetic/suffixes.h"
+#include "sim/arithmetic/mnemonic.h"
 
 enum { LANES = 32, ARITHMETIC_MAX_SOURCES = 5, ARITHMETIC_MAX_RESULTS = 2 };
 

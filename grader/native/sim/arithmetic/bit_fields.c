@@ -47,7 +47,7 @@ static uint64_t field_mask(uint64_t start, uint64_t length) {
 }
 
 static uint64_t extract(const Arithmetic *op, const Sources *in) {
-    Int128 shifted = integer_value(in->a, op->to) >> at_most((uint8_t)in->b, 64);
+    Int128 shifted = integer_value(in->a, op->to) >> smaller((uint8_t)in->b, 64);
     return extend_bits((uint64_t)shifted, (uint8_t)in->c, is_signed(op->to));
 }
 
@@ -59,7 +59,7 @@ static uint64_t insert(const Arithmetic *op, const Sources *in) {
 }
 
 static uint64_t clamp_or_wrap(const Arithmetic *op, uint64_t count) {
-    return has(op, WITH_CLAMP) ? at_most(count, 32) : count % 32;
+    return has(op, WITH_CLAMP) ? smaller(count, 32) : count % 32;
 }
 
 static uint64_t make_mask(const Arithmetic *op, const Sources *in) {

@@ -1,5 +1,5 @@
 // Extended-precision integers: sums that take and leave a carry.
-#include "sim/arithmetic/integer.h"
+#include "sim/arithmetic/form.h"
 
 static Uint128 sum_with_carry(const Arithmetic *op, uint64_t x, uint64_t y, uint64_t carry) {
     uint64_t mask = low_bits(op->to.bits);

@@ -1,5 +1,5 @@
 // Comparing, classifying and selecting.
-#include "sim/arithmetic/float_rules.h"
+#include "sim/arithmetic/real.h"
 
 static unsigned relation(const Arithmetic *op, uint64_t x, uint64_t y, Type type) {
     if (type.kind == NUMBER_FLOAT)

@@ -1,5 +1,5 @@
 // Conversions between every kind of number.
-#include "sim/arithmetic/float_rules.h"
+#include "sim/arithmetic/real.h"
 
 static Real float_operand(const Arithmetic *op, uint64_t bits) {
     return float_read(op, bits, op->from[0]);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "sim/arithmetic/form.h"
-#include "sim/arithmetic/mnemonic.h"
 
 typedef void LaneLoop(const Arithmetic *op, const Rows *rows);
 

@@ -1,6 +1,6 @@
 // Fast loops for `setp`.
 #include "sim/arithmetic/fast.h"
-#include "sim/arithmetic/float_rules.h"
+#include "sim/arithmetic/real.h"
 
 #define COMPARISON(name, test) LOOPS(name, (RESULT = (test) ? 1 : 0, SECOND = RESULT ^ 1))
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "sim/arithmetic/fast.h"
-#include "sim/arithmetic/float_rules.h"
+#include "sim/arithmetic/real.h"
 
 _Static_assert(FLT_EVAL_METHOD == 0, "the host must round each operation to its own type");
 

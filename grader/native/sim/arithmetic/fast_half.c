@@ -1,6 +1,6 @@
 // Fast loops for summing halves, which the host handles as floats.
 #include "sim/arithmetic/fast.h"
-#include "sim/arithmetic/float_rules.h"
+#include "sim/arithmetic/real.h"
 
 enum { EXTRA_FRACTION_BITS = 13, HALF_INFINITY = 0x7C00, FLOAT_INFINITY = 0x7F800000 };
 

@@ -1,7 +1,6 @@
 // Fast loops for integer arithmetic, logic, shifts and moves.
 #include "sim/arithmetic/fast.h"
-#include "sim/arithmetic/float_rules.h"
-#include "sim/arithmetic/integer.h"
+#include "sim/arithmetic/real.h"
 
 static inline uint64_t shift_left(uint64_t value, uint64_t distance) {
     return value << distance % 64 & -(uint64_t)(u32(distance) / 64 == 0);
@@ -53,11 +52,11 @@ static inline uint64_t signed_remainder32(uint64_t dividend, uint64_t divisor) {
     return choose(dividend >> 63 & (divisor != 0), -rest, rest);
 }
 
-static inline uint64_t smaller(uint64_t x, uint64_t y) {
+static inline uint64_t signed_min(uint64_t x, uint64_t y) {
     return (int64_t)x < (int64_t)y ? x : y;
 }
 
-static inline uint64_t larger(uint64_t x, uint64_t y) {
+static inline uint64_t signed_max(uint64_t x, uint64_t y) {
     return (int64_t)x > (int64_t)y ? x : y;
 }
 
@@ -113,14 +112,14 @@ FAST(quotient_u64, B ? A / B : DIVIDED_BY_ZERO)
 FAST(remainder_u64, B ? A % B : DIVIDED_BY_ZERO)
 FAST(multiply_high_u64, (uint64_t)((Uint128)A *B >> 64))
 FAST(absolute_s32, s32(magnitude(s32(A))))
-FAST(minimum_u32, smaller(u32(A), u32(B)))
-FAST(minimum_s32, smaller(s32(A), s32(B)))
+FAST(minimum_u32, signed_min(u32(A), u32(B)))
+FAST(minimum_s32, signed_min(s32(A), s32(B)))
 FAST(minimum_u64, A < B ? A : B)
-FAST(minimum_s64, smaller(A, B))
-FAST(maximum_u32, larger(u32(A), u32(B)))
-FAST(maximum_s32, larger(s32(A), s32(B)))
+FAST(minimum_s64, signed_min(A, B))
+FAST(maximum_u32, signed_max(u32(A), u32(B)))
+FAST(maximum_s32, signed_max(s32(A), s32(B)))
 FAST(maximum_u64, A > B ? A : B)
-FAST(maximum_s64, larger(A, B))
+FAST(maximum_s64, signed_max(A, B))
 FAST(convert, extend(extend(A, op.from[0]), op.to))
 
 const FastForm FAST_INTEGER_FORMS[] = {

@@ -1,5 +1,5 @@
 // Correctly rounded arithmetic on floats of every width.
-#include "sim/arithmetic/float_rules.h"
+#include "sim/arithmetic/real.h"
 
 static Real operand(const Arithmetic *op, uint64_t bits) {
     return float_read(op, bits, op->to);

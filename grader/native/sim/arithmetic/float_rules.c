@@ -1,4 +1,4 @@
-#include "sim/arithmetic/float_rules.h"
+#include "sim/arithmetic/real.h"
 
 uint64_t float_source(const Arithmetic *op, uint64_t bits, Type type) {
     return has(op, WITH_FTZ) && (bits & float_infinity(type)) == 0 ? bits & top_bit(type) : bits;
@@ -14,7 +14,7 @@ uint64_t float_write(const Arithmetic *op, Real x) {
     if (x.is_negative && has(op, WITH_SAT | WITH_RELU)) return 0;
     if (has(op, WITH_FTZ) && real_is_tiny(x, type, op->modifiers.rounding)) x.significand = 0;
     uint64_t bits = real_to_bits(x, type, op->modifiers.rounding);
-    if (has(op, WITH_SAT)) return at_most(bits, float_one(type));
+    if (has(op, WITH_SAT)) return smaller(bits, float_one(type));
     return has(op, WITH_SATFINITE) && !float_is_finite(bits, type) ? bits - 1 : bits;
 }
 

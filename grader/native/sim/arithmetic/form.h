@@ -1,6 +1,7 @@
 // A form is one row of the instruction table: how it is spelled, and what it does in one lane.
 #pragma once
 
+#include "base/containers.h"
 #include "sim/arithmetic/arithmetic.h"
 
 __extension__ typedef __int128 Int128;
@@ -59,10 +60,6 @@ static inline uint64_t top_bit(Type type) {
     return UINT64_C(1) << (type.bits - 1);
 }
 
-static inline uint64_t at_most(uint64_t value, uint64_t limit) {
-    return value < limit ? value : limit;
-}
-
 // Keeps the low `bits`, and fills the rest with zeros or with the sign.
 static inline uint64_t extend_bits(uint64_t value, unsigned bits, bool with_sign) {
     uint64_t mask = low_bits(bits);
@@ -85,3 +82,9 @@ static inline uint64_t saturate_integer(Int128 value, Type type) {
     if (value < lowest) return (uint64_t)lowest;
     return (uint64_t)(value > highest ? highest : value);
 }
+
+// PTX leaves division by zero open. The GPU sets every bit, of quotient and remainder alike.
+#define DIVIDED_BY_ZERO UINT64_MAX
+
+// The low half, high half or whole of a * b, as the mnemonic asks.
+Semantics integer_multiply;

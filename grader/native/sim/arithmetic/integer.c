@@ -1,5 +1,5 @@
 // Integer arithmetic. Sums and products wrap unless the instruction says .sat.
-#include "sim/arithmetic/integer.h"
+#include "sim/arithmetic/form.h"
 
 static Int128 value_a(const Arithmetic *op, const Sources *in) {
     return integer_value(in->a, op->from[0]);

@@ -28,11 +28,11 @@ static uint64_t look_up(const Arithmetic *op, const Sources *in) {
 }
 
 static uint64_t shift_right(const Arithmetic *op, const Sources *in) {
-    return (uint64_t)(integer_value(in->a, op->to) >> at_most(in->b, 64));
+    return (uint64_t)(integer_value(in->a, op->to) >> smaller(in->b, 64));
 }
 
 static uint64_t funnel_distance(const Arithmetic *op, const Sources *in) {
-    return has(op, WITH_CLAMP) ? at_most(in->c, 32) : in->c % 32;
+    return has(op, WITH_CLAMP) ? smaller(in->c, 32) : in->c % 32;
 }
 
 static uint64_t funnel_left(const Arithmetic *op, const Sources *in) {

@@ -1,7 +1,5 @@
 // From a mnemonic to the form that it spells, and to the loop that will run it.
 #include "sim/arithmetic/fast.h"
-#include "sim/arithmetic/form.h"
-#include "sim/arithmetic/mnemonic.h"
 
 static const Form *const FAMILIES[] = {
     INTEGER_FORMS,   LOGIC_FORMS, COMPARE_FORMS,     FLOAT_FORMS, CONVERT_FORMS,
@@ -13,6 +11,23 @@ static const Form *find_form(const Mnemonic *mnemonic) {
     for (unsigned family = 0; family < FAMILY_COUNT; family++)
         for (const Form *form = FAMILIES[family]; form->syntax; form++)
             if (mnemonic_matches(mnemonic, form->syntax)) return form;
+    return NULL;
+}
+
+bool host_has_wide_vectors(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#else
+    return false;
+#endif
+}
+
+LaneLoop *fast_loop(const Mnemonic *mnemonic, bool wide) {
+    const FastForm *const tables[] = {FAST_INTEGER_FORMS, FAST_COMPARE_FORMS, FAST_FLOAT_FORMS,
+                                      FAST_HALF_FORMS, NULL};
+    for (const FastForm *const *table = tables; *table; table++)
+        for (const FastForm *form = *table; form->syntax; form++)
+            if (mnemonic_matches(mnemonic, form->syntax)) return wide ? form->wide : form->portable;
     return NULL;
 }
 

@@ -1,13 +1,11 @@
 #include "sim/arithmetic/mnemonic.h"
 
-#include <string.h>
-
 bool mnemonic_split(const char *text, Mnemonic *mnemonic) {
     *mnemonic = (Mnemonic){.name = {text, strcspn(text, ".")}};
     unsigned type_count = 0;
     for (const char *dot = text + mnemonic->name.length; *dot;) {
         if (mnemonic->suffix_count == MNEMONIC_MAX_SUFFIXES) return false;
-        Suffix suffix = {dot + 1, strcspn(dot + 1, ".")};
+        Substring suffix = {dot + 1, strcspn(dot + 1, ".")};
         const Type *type = suffix_type(suffix);
         if (type) {
             mnemonic->types[type_count++] = *type;
@@ -21,7 +19,7 @@ bool mnemonic_split(const char *text, Mnemonic *mnemonic) {
     return true;
 }
 
-static bool group_contains(const char *group, Suffix suffix) {
+static bool group_contains(const char *group, Substring suffix) {
     for (const char *choice = group + (*group == '[');; choice++) {
         size_t length = strcspn(choice, "|] ");
         if (length == suffix.length && memcmp(choice, suffix.text, length) == 0) return true;

@@ -1,6 +1,4 @@
-#include "sim/arithmetic/suffixes.h"
-
-#include <string.h>
+#include "sim/arithmetic/mnemonic.h"
 
 static const struct {
     const char *name;
@@ -70,18 +68,18 @@ static const struct {
     {"subnormal", {.accepts = IS_SUBNORMAL}},
 };
 
-static bool is_named(Suffix suffix, const char *name) {
+static bool is_named(Substring suffix, const char *name) {
     return suffix.text[0] == name[0] && strncmp(suffix.text, name, suffix.length) == 0 &&
            name[suffix.length] == '\0';
 }
 
-const Type *suffix_type(Suffix suffix) {
+const Type *suffix_type(Substring suffix) {
     for (size_t i = 0; i < sizeof TYPES / sizeof *TYPES; i++)
         if (is_named(suffix, TYPES[i].name)) return &TYPES[i].type;
     return NULL;
 }
 
-void suffix_apply(Suffix suffix, Modifiers *modifiers) {
+void suffix_apply(Substring suffix, Modifiers *modifiers) {
     for (size_t i = 0; i < sizeof MODIFIERS / sizeof *MODIFIERS; i++) {
         if (!is_named(suffix, MODIFIERS[i].name)) continue;
         modifiers->flags |= MODIFIERS[i].meaning.flags;

@@ -7,11 +7,11 @@ static uint64_t add_three(const Arithmetic *op, const Sources *in) {
 }
 
 static uint64_t shift_left_add(const Arithmetic *op, const Sources *in) {
-    return (in->a << at_most(in->b, op->to.bits)) + in->c;
+    return (in->a << smaller(in->b, op->to.bits)) + in->c;
 }
 
 static uint64_t shift_right_add(const Arithmetic *op, const Sources *in) {
-    return (in->a >> at_most(in->b, op->to.bits)) + in->c;
+    return (in->a >> smaller(in->b, op->to.bits)) + in->c;
 }
 
 // Compares a and b in parts of `width` bits. The distances are summed, or else kept in place.

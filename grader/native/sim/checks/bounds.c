@@ -1,6 +1,4 @@
 // out-of-bounds and misaligned, and the writes that are not allowed at all.
-#include <inttypes.h>
-
 #include "sim/checks/checks.h"
 
 static void word_outside(Finding *finding, const BadAccess *bad, Place place) {

@@ -1,7 +1,4 @@
 // The list of findings. Each appears once, with a count.
-#include <inttypes.h>
-#include <stdarg.h>
-
 #include "sim/checks/checks.h"
 
 static void copy_list(FindingList *to, const FindingList *from) {

@@ -1,6 +1,4 @@
 // deadlock, step-limit and crash: the ways in which a kernel fails to finish.
-#include <inttypes.h>
-
 #include "sim/checks/checks.h"
 
 static void report_polling(Findings *findings, const Block *block) {

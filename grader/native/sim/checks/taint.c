@@ -1,6 +1,4 @@
 // Gives out taints, and reports their sources when the values are used.
-#include <stdlib.h>
-
 #include "sim/checks/checks.h"
 
 // Past MAX_DISTINCT, one source stands for all that come from the same instructions.

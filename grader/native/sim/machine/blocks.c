@@ -1,6 +1,4 @@
 // A resident block. One that has finished is reused for the next.
-#include <stdlib.h>
-
 #include "base/random.h"
 #include "sim/machine/machine.h"
 

@@ -1,6 +1,5 @@
 // The functions that the driver supplies to kernels: printf and a failed assert.
 #include <ctype.h>
-#include <stdlib.h>
 
 #include "sim/machine/machine.h"
 

@@ -1,7 +1,5 @@
 // Calls and returns, a lane at a time. Every function numbers its registers from zero, so a call
 // saves those that the callee will use.
-#include <stdlib.h>
-
 #include "sim/machine/machine.h"
 
 enum { MAX_CALL_DEPTH = 1024, MAX_SAVED_REGISTERS = 1 << 16 };

@@ -1,24 +1,20 @@
 // The host's copies to, from and within global memory.
 #include "sim/machine/machine.h"
 
+// The bytes that a copy names. With no storage there is nothing to do, and `status` says why.
 typedef struct {
     Storage *storage;
     uint64_t at;
+    DeviceStatus status;
 } Span;
 
-// False if there is nothing to do. That is no error for zero bytes, whatever their address.
-static bool find_span(Device *device, uint64_t address, size_t size, Span *span,
-                      DeviceStatus *status) {
+// Zero bytes are no error, whatever their address.
+static Span find_span(Device *device, uint64_t address, size_t size) {
     Machine *machine = (Machine *)device;
-    *status = machine->fault;
-    if (machine->fault || size == 0) return false;
+    if (machine->fault || size == 0) return (Span){.status = machine->fault};
     Allocation *allocation = heap_holding(machine, address, size);
-    if (!allocation) {
-        *status = DEVICE_INVALID_VALUE;
-        return false;
-    }
-    *span = (Span){&allocation->storage, address - allocation->storage.address};
-    return true;
+    if (!allocation) return (Span){.status = DEVICE_INVALID_VALUE};
+    return (Span){&allocation->storage, address - allocation->storage.address, DEVICE_OK};
 }
 
 // Once reported, the bytes count as written: the host has them now.
@@ -37,37 +33,33 @@ void use_stored_taints(Machine *machine, Storage *storage, uint64_t at, uint64_t
 }
 
 static DeviceStatus write_memory(Device *device, uint64_t to, const void *from, size_t size) {
-    Span span;
-    DeviceStatus status;
-    if (!find_span(device, to, size, &span, &status)) return status;
+    Span span = find_span(device, to, size);
+    if (!span.storage) return span.status;
     memmove(span.storage->bytes + span.at, from, size);
     memset(span.storage->states + span.at, BYTE_WRITTEN, size);
     return DEVICE_OK;
 }
 
 static DeviceStatus fill_memory(Device *device, uint64_t to, uint8_t byte, size_t size) {
-    Span span;
-    DeviceStatus status;
-    if (!find_span(device, to, size, &span, &status)) return status;
+    Span span = find_span(device, to, size);
+    if (!span.storage) return span.status;
     memset(span.storage->bytes + span.at, byte, size);
     memset(span.storage->states + span.at, BYTE_WRITTEN, size);
     return DEVICE_OK;
 }
 
 static DeviceStatus read_memory(Device *device, void *to, uint64_t from, size_t size) {
-    Span span;
-    DeviceStatus status;
-    if (!find_span(device, from, size, &span, &status)) return status;
+    Span span = find_span(device, from, size);
+    if (!span.storage) return span.status;
     use_stored_taints((Machine *)device, span.storage, span.at, size);
     memmove(to, span.storage->bytes + span.at, size);
     return DEVICE_OK;
 }
 
 static DeviceStatus copy_memory(Device *device, uint64_t to, uint64_t from, size_t size) {
-    Span target, source;
-    DeviceStatus status;
-    if (!find_span(device, to, size, &target, &status)) return status;
-    if (!find_span(device, from, size, &source, &status)) return status;
+    Span target = find_span(device, to, size), source = find_span(device, from, size);
+    if (!target.storage) return target.status;
+    if (!source.storage) return source.status;
     if (target.storage->is_borrowed)
         return read_memory(device, target.storage->bytes + target.at, from, size);
     storage_copy(target.storage, target.at, source.storage, source.at, size);

@@ -1,6 +1,4 @@
 // Global memory. Addresses are never reused, and allocations lie far apart.
-#include <stdlib.h>
-
 #include "base/random.h"
 #include "sim/machine/machine.h"
 

@@ -1,6 +1,4 @@
 // Loads a module's variables, and works out what each kernel needs.
-#include <stdlib.h>
-
 #include "sim/machine/machine.h"
 
 // PTX has no register count to report: that is decided by ptxas. This one never limits occupancy.

@@ -11,6 +11,7 @@ typedef enum {
     SCHEDULE_SPLIT_WARPS,  // as interleaved, and a warp's lanes drift apart
     SCHEDULE_COUNT,
 } Schedule;
+#define SCHEDULE_NAMES "seeded forward backward interleaved split-warps"
 
 // Zero asks for the default, in every field.
 typedef struct {

@@ -1,7 +1,4 @@
 // One pass over a launch, told to whichever observers are attached.
-#include <stdarg.h>
-#include <stdlib.h>
-
 #include "sim/machine/machine.h"
 
 DeviceStatus give_up(Machine *machine, Site site, const char *format, ...) {

@@ -1,7 +1,5 @@
 // Chooses what runs next. Races are found from the missing order, whichever schedule is used, so
 // the usual one favours speed: a block runs alone until it ends or waits for another.
-#include <stdlib.h>
-
 #include "base/random.h"
 #include "sim/machine/machine.h"
 

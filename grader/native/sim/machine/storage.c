@@ -1,7 +1,5 @@
 #include "sim/machine/storage.h"
 
-#include <stdlib.h>
-
 #include "base/random.h"
 
 void storage_create(Storage *storage, uint64_t size, void *borrowed_bytes) {

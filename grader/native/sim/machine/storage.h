@@ -1,9 +1,6 @@
 // A stretch of simulated memory, which also knows which of its bytes can be trusted.
 #pragma once
 
-#include <stdbool.h>
-#include <string.h>
-
 #include "base/containers.h"
 
 // Why a value cannot be trusted; 0 if it can. Observers give out these numbers, and the machine

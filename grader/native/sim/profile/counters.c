@@ -1,6 +1,4 @@
 // Counts what a launch does, and writes that as JSON.
-#include <stdlib.h>
-
 #include "sim/profile/profile.h"
 
 // clang-format off
@@ -160,12 +158,6 @@ static Counters combined(Counters total, const Counters *line) {
     return sum;
 }
 
-static void write_size(Json *json, const char *key, const uint32_t size[3]) {
-    json_open(json, key, '[');
-    for (int axis = 0; axis < 3; axis++) json_uint(json, NULL, size[axis]);
-    json_close(json, ']');
-}
-
 static void write_headers(Json *json, const Profile *profile) {
     const SourceFile *files = profile->kernel->module->files.items;
     json_open(json, "headers", '[');
@@ -198,8 +190,8 @@ void profile_write(const Profile *profile, const Trace *trace, Json *json, const
     json_open(json, key, '{');
     json_string(json, "kernel", profile->kernel->function->name);
     json_string(json, "symbol", profile->kernel->function->symbol);
-    write_size(json, "grid", profile->launch.grid);
-    write_size(json, "block", profile->launch.block);
+    json_dimensions(json, "grid", profile->launch.grid);
+    json_dimensions(json, "block", profile->launch.block);
     json_uint(json, "shared_bytes",
               profile->kernel->static_shared_bytes + profile->launch.shared_bytes);
     json_bool(json, "cooperative", profile->launch.cooperative);

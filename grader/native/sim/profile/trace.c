@@ -1,6 +1,4 @@
 // One block's events, for technique rules and pictures.
-#include <stdlib.h>
-
 #include "sim/profile/profile.h"
 
 enum { MAX_EVENTS = 20000 };

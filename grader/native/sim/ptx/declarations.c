@@ -1,7 +1,4 @@
 // Registers, parameters and variables, with their initial values.
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/demangle.h"
 #include "sim/ptx/parser.h"
 
@@ -116,7 +113,7 @@ static void declare_variable(Parser *parser, const Declaration *declared) {
     uint32_t index = module->variables.count;
     Variable *variable = PUSH(module->variables);
     variable->symbol = arena_text(&module->arena, declared->name.text, declared->name.length);
-    PlainName plain = plain_name(variable->symbol);
+    Substring plain = plain_name(variable->symbol);
     variable->name = arena_text(&module->arena, plain.text, plain.length);
     variable->size = declared->size;
     variable->space = token_is(declared->space, ".const") ? SPACE_CONSTANT : SPACE_GLOBAL;

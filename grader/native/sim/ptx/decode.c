@@ -1,8 +1,6 @@
 // Splits a mnemonic into its name and modifiers, and hands it to its family's decoder.
 #include "sim/ptx/decode.h"
 
-#include <string.h>
-
 static const struct {
     const char *name;
     Opcode op;

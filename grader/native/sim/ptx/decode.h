@@ -32,30 +32,16 @@ void use_arithmetic(Decoder *decoder, const char *mnemonic);
 
 extern const Choice COMBINERS[];
 
+typedef void Decode(Decoder *decoder);
+
 // decode_values.c
-void decode_arithmetic(Decoder *decoder);
-void decode_move(Decoder *decoder);
-void decode_convert_address(Decoder *decoder);
-void decode_is_space(Decoder *decoder);
-void decode_active_mask(Decoder *decoder);
+Decode decode_arithmetic, decode_move, decode_convert_address, decode_is_space, decode_active_mask;
 
 // decode_memory.c
-void decode_load(Decoder *decoder);
-void decode_store(Decoder *decoder);
-void decode_atomic(Decoder *decoder);
-void decode_fence(Decoder *decoder);
+Decode decode_load, decode_store, decode_atomic, decode_fence;
 
 // decode_warp.c
-void decode_barrier(Decoder *decoder);
-void decode_shuffle(Decoder *decoder);
-void decode_vote(Decoder *decoder);
-void decode_match(Decoder *decoder);
-void decode_warp_reduce(Decoder *decoder);
+Decode decode_barrier, decode_shuffle, decode_vote, decode_match, decode_warp_reduce;
 
 // decode_control.c
-void decode_branch(Decoder *decoder);
-void decode_branch_table(Decoder *decoder);
-void decode_call(Decoder *decoder);
-void decode_return(Decoder *decoder);
-void decode_bare(Decoder *decoder);
-void decode_hint(Decoder *decoder);
+Decode decode_branch, decode_branch_table, decode_call, decode_return, decode_bare, decode_hint;

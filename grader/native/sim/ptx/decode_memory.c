@@ -1,6 +1,4 @@
 // Loads, stores, atomics and fences.
-#include <stdio.h>
-
 #include "sim/ptx/decode.h"
 
 enum { MAX_ACCESS_BYTES = 16 };

@@ -1,16 +1,8 @@
 // nvcc's fat binary: a header, then entries that each have a header and a payload.
-#include <string.h>
-
+#include "protocol.h"
 #include "sim/ptx/module.h"
 
-#define FATBIN_MAGIC 0xBA55ED50U
 enum { ENTRY_PTX = 1 };
-
-typedef struct {
-    uint32_t magic;
-    uint16_t version, header_size;
-    uint64_t size;
-} FatbinHeader;
 
 typedef struct {
     uint16_t kind, version;
@@ -26,9 +18,9 @@ static bool take_text(const char *payload, size_t size, const char **text, size_
 
 bool fatbin_find_ptx(const void *image, size_t size, const char **text, size_t *length) {
     const char *bytes = image;
-    FatbinHeader header = {0};
+    FatBinaryHeader header = {0};
     if (size >= sizeof header) memcpy(&header, bytes, sizeof header);
-    if (header.magic != FATBIN_MAGIC) return take_text(bytes, size, text, length);
+    if (header.magic != FAT_BINARY_MAGIC) return take_text(bytes, size, text, length);
     EntryHeader entry;
     for (size_t at = header.header_size; at + sizeof entry <= size; at += entry.size) {
         memcpy(&entry, bytes + at, sizeof entry);

@@ -1,6 +1,4 @@
 // What is learnt from a whole function: where diverged lanes meet, and where values go.
-#include <stdlib.h>
-
 #include "sim/ptx/parser.h"
 
 // Lanes inside a device function run before lanes that wait in the kernel.

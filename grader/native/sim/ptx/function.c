@@ -1,6 +1,4 @@
 // A kernel or device function: its header, statements, scopes and labels.
-#include <string.h>
-
 #include "base/demangle.h"
 #include "sim/ptx/parser.h"
 
@@ -126,7 +124,7 @@ static void begin_function(Parser *parser, Token name, bool is_kernel) {
     }
     Function *function = current_function(parser);
     if (function->is_defined) parse_fail(parser, "a second %s", function->symbol);
-    PlainName plain = plain_name(function->symbol);
+    Substring plain = plain_name(function->symbol);
     function->name = arena_text(&module->arena, plain.text, plain.length);
     function->is_kernel = is_kernel;
     function->register_count = FIRST_DECLARED_REGISTER;

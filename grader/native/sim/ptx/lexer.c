@@ -1,8 +1,5 @@
 // Text to tokens, one at a time.
 #include <ctype.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "sim/ptx/parser.h"
 

@@ -1,7 +1,5 @@
 // Type names and numbers.
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "sim/ptx/parser.h"
 

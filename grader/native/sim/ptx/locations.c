@@ -1,8 +1,6 @@
 // Source lines, and the way back from inlined headers to the line that the user wrote.
 #include <ctype.h>
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "sim/ptx/parser.h"
 

@@ -1,7 +1,4 @@
 // The top level of a PTX file.
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "sim/ptx/parser.h"
 
 static bool accept_linkage(Parser *parser) {

@@ -7,7 +7,7 @@
 
 #include "base/containers.h"
 #include "problem/answer.h"
-#include "problem/upload.h"
+#include "problem/input.h"
 #include "support/memory_device.h"
 #include "support/suite.h"
 

@@ -26,7 +26,7 @@ static const Case CASES[] = {
       "setp.eq.u32 %p1, %thread, 99; selp.b32 %r3, %r2, 7, %p1; @%p0 st.global.u32 [%data], %r3;"}, CLEAN, 7},
     {"a zero decides an and", {.body = FIRST_THREAD "ld.shared.u32 %r2, [%tile]; mov.u32 %r3, 0;"
       "and.b32 %r3, %r2, %r3; @%p0 st.global.u32 [%data], %r3;"}, CLEAN, 0},
-    {"a mark passes through memory", {.body = FIRST_THREAD "\n@%p0 ld.shared.u32 %r2, [%tile+8];\n"
+    {"taint passes through memory", {.body = FIRST_THREAD "\n@%p0 ld.shared.u32 %r2, [%tile+8];\n"
       "@%p0 st.shared.u32 [%tile], %r2; bar.sync 0; ld.shared.u32 %r3, [%tile]; @%p0 st.global.v2.u32 [%data], {%r3, %r3};"},
      "tile[2] is used, but nothing has written it\",\"sites\":[{\"file\":\"test.cu\",\"line\":2", 0},
     {"padding that is only copied", {.body = "ld.shared.u32 %r2, [%tile]; st.global.v2.u32 [%data], {3, %r2};", .threads = 1}, CLEAN, 3},
@@ -140,7 +140,7 @@ static const char *const NAMES[][2] = {
 };
 
 START_TEST(a_mangled_name_is_shown_plainly) {
-    PlainName name = plain_name(NAMES[_i][0]);
+    Substring name = plain_name(NAMES[_i][0]);
     ck_assert_uint_eq(name.length, strlen(NAMES[_i][1]));
     ck_assert_mem_eq(name.text, NAMES[_i][1], name.length);
 }

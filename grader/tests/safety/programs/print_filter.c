@@ -11,7 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "judge/confine/filter.h"
+#include "judge/confine/guards.h"
 
 enum { OWN_PID = 4321, EXEC_KEY = 987654321 };
 

@@ -5,8 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "judge/confine/filter.h"
-#include "judge/confine/process.h"
+#include "judge/confine/guards.h"
 
 enum { LANDLOCK_CREATE_RULESET = 444 };
 

@@ -4,8 +4,6 @@
 // its last __syncthreads(), or of this warp and older than its last __syncwarp(), happened before.
 // Everything else needs a vector clock. A fence takes a snapshot of its thread's clock, an atomic
 // publishes that at its address, a later atomic there observes it, and a fence acquires it.
-#include <stdlib.h>
-
 #include "sim/checks/race/race.h"
 #include "sim/machine/machine.h"
 

@@ -1,7 +1,5 @@
 // What an unordered pair of accesses amounts to, and how it is said. Two writes are a race at
 // once. A read only taints its value, and is reported if that value is used.
-#include <stdlib.h>
-
 #include "sim/checks/race/race.h"
 
 // A TaintSource's `detail` is one of these, plus RACE_IN_SHARED.

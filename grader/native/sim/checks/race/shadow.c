@@ -1,6 +1,4 @@
 // Shadow memory: for each word, the accesses that a later one could race with.
-#include <stdlib.h>
-
 #include "sim/checks/race/race.h"
 
 enum { MAX_DEPTH = 31, MAX_POOL = 1 << 21 };

@@ -49,6 +49,7 @@ const PtxOutcome *run_ptx(PtxRun run) {
     static PtxOutcome outcome;
     memset(&outcome, 0, sizeof outcome);
     Device *sim = sim_create(&run.options);
+    observer_attach((Machine *)sim, &run.observer, run.observer.state);
     outcome.status = launch(sim, run, outcome.data);
     Json json = {.out = fmemopen(outcome.report, sizeof outcome.report - 1, "w")};
     json_open(&json, NULL, '{');

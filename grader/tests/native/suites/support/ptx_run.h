@@ -1,6 +1,7 @@
 // Runs a few lines of PTX on the simulator, for the suites that test it.
 #pragma once
 
+#include "sim/machine/events.h"
 #include "sim/sim.h"
 
 enum { DATA_WORDS = 1024 };
@@ -11,6 +12,7 @@ typedef struct {
     const char *functions, *body;
     uint32_t blocks, threads;  // default 1 and 32
     SimOptions options;
+    Observer observer;  // attached, with its own state, beside the usual ones
 } PtxRun;
 
 typedef struct {
