@@ -1,8 +1,5 @@
 // What the stand-in's files share. The types and numbers are those of CUDA's binary interface.
-#ifndef RUNTIME_RUNTIME_H
-#define RUNTIME_RUNTIME_H
-
-#include <stdbool.h>
+#pragma once
 
 #include "runtime/channel.h"
 
@@ -45,6 +42,9 @@ enum { ATTRIBUTE_SHARED_PER_BLOCK = 8, ATTRIBUTE_MAJOR = 75, ATTRIBUTE_MINOR = 7
         return SUCCESS;       \
     }
 
+// Defines a call that does just what another in its file does, and ignores any further arguments.
+#define SAME_AS(name, other) extern __typeof__(other)(name) __attribute__((alias(#other)));
+
 // Keeps a failure for cudaGetLastError, and returns it.
 Error reducelab_note(Error error);
 // A device attribute, or 0 if the device has no such thing.
@@ -60,5 +60,3 @@ void reducelab_pull_managed(void);
 
 Error cudaMemcpy(void *to, const void *from, size_t size, CopyKind kind);
 Error cudaDeviceSynchronize(void);
-
-#endif

@@ -1,10 +1,5 @@
 #include "base/containers.h"
 
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/random.h"
 
 #ifndef __has_feature
@@ -18,12 +13,13 @@ enum { CHUNK_BYTES = 0 };
 enum { CHUNK_BYTES = 1 << 16 };
 #endif
 
-enum { EXIT_CANNOT_JUDGE = 3 };
+// The caller tells this from other failures by the status. docs/judge.md lists them all.
+enum { EXIT_OUT_OF_MEMORY = 4 };
 
 static void *or_exit(void *memory) {
     if (memory) return memory;
     fputs("reducelab: the judge ran out of memory\n", stderr);
-    exit(EXIT_CANNOT_JUDGE);
+    exit(EXIT_OUT_OF_MEMORY);
 }
 
 void *allocate_zeroed(size_t count, size_t size) {

@@ -1,8 +1,7 @@
 // SplitMix64: small, seedable, and the same on every machine.
-#ifndef UTIL_RANDOM_H
-#define UTIL_RANDOM_H
+#pragma once
 
-#include <stdint.h>
+#include "base/standard.h"
 
 static inline uint64_t random_mix(uint64_t bits) {
     bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL;
@@ -13,5 +12,3 @@ static inline uint64_t random_mix(uint64_t bits) {
 static inline uint64_t random_next(uint64_t *state) {
     return random_mix(*state += 0x9E3779B97F4A7C15ULL);
 }
-
-#endif

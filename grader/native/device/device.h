@@ -1,11 +1,7 @@
 // The one interface through which the judge drives a device, simulated or real.
-#ifndef UTIL_DEVICE_H
-#define UTIL_DEVICE_H
+#pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
+#include "base/standard.h"
 
 // The CUDA runtime's own numbers, so that they reach the submission unchanged.
 typedef enum {
@@ -80,5 +76,3 @@ struct Device {
     void (*destroy)(Device *);
     char name[256];
 };
-
-#endif

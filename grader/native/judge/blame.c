@@ -1,8 +1,6 @@
 #include "judge/blame.h"
 
-#include <string.h>
-
-#include "base/names.h"
+#include "base/demangle.h"
 
 static bool is_repeat(const Blame *a, const Blame *b) {
     return strcmp(a->kind, b->kind) == 0 && strcmp(a->message, b->message) == 0 &&
@@ -32,7 +30,7 @@ static void write_one(const Blame *blame, Json *json) {
     json_uint(json, "count", blame->count);
     json_string(json, "case", blame->label[0] ? blame->label : NULL);
     if (blame->symbol) {
-        PlainName kernel = plain_name(blame->symbol);
+        Substring kernel = plain_name(blame->symbol);
         json_bytes(json, "kernel", kernel.text, kernel.length);
     }
     json_bool(json, "from_device", blame->from_device);

@@ -1,8 +1,5 @@
-// The submission's process, and the descriptors that lead to it.
-#ifndef JUDGE_CHILD_H
-#define JUDGE_CHILD_H
-
-#include <stdbool.h>
+// The submission's process, the descriptors that lead to it, and what it prints.
+#pragma once
 
 #include "judge/confine/confine.h"
 
@@ -23,4 +20,12 @@ bool child_has_ended(Child *child);
 void child_kill(Child *child);
 void child_close(Child *child);
 
-#endif
+// What a submission prints on one stream: all of it counted, and the start of it kept.
+typedef struct {
+    char *text;
+    size_t length, most_kept;
+    uint64_t total;
+    FILE *echo;  // also gets what is kept, unless it is NULL
+} Capture;
+
+void capture_add(Capture *capture, const char *text, size_t length);

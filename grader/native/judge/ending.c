@@ -1,12 +1,8 @@
 // The ways a session ends, and how each is put to the student.
-#include <errno.h>
-#include <inttypes.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <string.h>
 #include <sys/wait.h>
 
-#include "judge/state.h"
+#include "judge/session_state.h"
 
 static const char HOST_RULES[] =
     "Host code may launch, memset, copy to or within the device, allocate, synchronise, query the "

@@ -1,10 +1,8 @@
 // Requests about device code. The submission knows modules and kernels only by their place in
 // the session's own lists, so it cannot name another session's.
 #include <limits.h>
-#include <string.h>
 
-#include "base/containers.h"
-#include "judge/state.h"
+#include "judge/session_state.h"
 
 _Static_assert((int)PROTOCOL_MAX_PARAMETERS == (int)DEVICE_MAX_PARAMETERS &&
                    (int)PROTOCOL_MAX_PARAMETER_BYTES == (int)DEVICE_MAX_PARAMETER_BYTES,

@@ -1,14 +1,12 @@
 #include "judge/session.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/containers.h"
-#include "judge/state.h"
+#include "judge/session_state.h"
 #include "sim/sim.h"
 
 enum { LAB_OUTPUT_KEPT = 1 << 16, EXIT_CODE_OF_SIGNALS = 128 };

@@ -1,8 +1,5 @@
 // Takes an operation to the device: at once, later from a buffer, or in a dry session never.
-#include <stdlib.h>
-
-#include "base/containers.h"
-#include "judge/state.h"
+#include "judge/session_state.h"
 
 void submit_refused_launch(Session *session, const Operation *launch, DeviceStatus status) {
     const uint32_t *grid = launch->launch.grid, *block = launch->launch.block;

@@ -1,8 +1,8 @@
 // What the parser hands to the machine: the code and data of one PTX file.
-#ifndef SIM_PTX_MODULE_H
-#define SIM_PTX_MODULE_H
+#pragma once
 
 #include "base/containers.h"
+#include "base/json.h"
 #include "sim/ptx/instruction.h"
 
 // Generic addresses. Each window is 2^32 bytes, far from any host or global address.
@@ -112,4 +112,7 @@ static inline Site site_of(const Module *module, const Instruction *instruction)
     return module->sites.items[location_of(module, instruction)->site];
 }
 
-#endif
+static inline void write_site(Json *json, Site site) {
+    json_string(json, "file", site.file ? site.file : "");
+    json_uint(json, "line", site.line);
+}

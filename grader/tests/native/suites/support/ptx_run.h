@@ -1,7 +1,7 @@
 // Runs a few lines of PTX on the simulator, for the suites that test it.
-#ifndef TESTS_PTX_RUN_H
-#define TESTS_PTX_RUN_H
+#pragma once
 
+#include "sim/machine/events.h"
 #include "sim/sim.h"
 
 enum { DATA_WORDS = 1024 };
@@ -12,6 +12,7 @@ typedef struct {
     const char *functions, *body;
     uint32_t blocks, threads;  // default 1 and 32
     SimOptions options;
+    Observer observer;  // attached, with its own state, beside the usual ones
 } PtxRun;
 
 typedef struct {
@@ -23,5 +24,3 @@ typedef struct {
 // Valid until the next call.
 const PtxOutcome *run_ptx(PtxRun run);
 bool reports(const PtxOutcome *outcome, const char *text);
-
-#endif

@@ -1,0 +1,60 @@
+// What a lab asks for, and the seeded inputs and exact answers that follow from it.
+#pragma once
+
+#include "base/choices.h"
+
+typedef enum { ELEMENT_INT, ELEMENT_LONG_LONG, ELEMENT_FLOAT, ELEMENT_DOUBLE } Element;
+typedef enum { REDUCE_SUM, REDUCE_MIN, REDUCE_MAX, REDUCE_DOT } Reduction;
+typedef enum { SHAPE_PLAIN, SHAPE_WEIGHTED, SHAPE_ROWS } Shape;
+
+typedef enum {
+    PATTERN_MIXED,
+    PATTERN_POSITIVE,
+    PATTERN_NEGATIVE,
+    PATTERN_SMALL,     // 1 to 9, for traces that people read
+    PATTERN_ROUNDING,  // floats whose sum depends on the order
+} Pattern;
+
+typedef struct {
+    Element element;
+    Reduction reduction;
+    Shape shape;
+} Problem;
+
+enum { PROBLEM_MAX_N = 1 << 30, PROBLEM_MAX_WEIGHTS = 4096, PROBLEM_DEFAULT_WEIGHTS = 3 };
+
+// Equal specs give equal inputs, on every device.
+typedef struct {
+    Problem problem;
+    size_t n;
+    size_t weights;  // SHAPE_WEIGHTED's `count`
+    Pattern pattern;
+    uint64_t seed;
+    uint64_t round;  // which call this is: each gets fresh values
+} InputSpec;
+
+// The enums' values as the command line spells them, for PARSE_CHOICE.
+#define ELEMENT_NAMES "int long-long float double"
+#define REDUCTION_NAMES "sum min max dot"
+#define SHAPE_NAMES "plain weighted rows"
+#define PATTERN_NAMES "mixed positive negative small rounding"
+
+// NULL, or why no input can be made to this spec.
+const char *problem_objection(const InputSpec *spec);
+// How many elements `out` has.
+size_t problem_output_count(const InputSpec *spec);
+
+typedef struct {
+    size_t in, second, out, scratch;
+} BufferSizes;
+
+// In bytes. `second` is 0 where the problem has neither weights nor a second input.
+BufferSizes problem_buffer_sizes(const InputSpec *spec);
+
+static inline size_t element_size(Element element) {
+    return element == ELEMENT_INT || element == ELEMENT_FLOAT ? 4 : 8;
+}
+
+static inline bool element_is_real(Element element) {
+    return element == ELEMENT_FLOAT || element == ELEMENT_DOUBLE;
+}
