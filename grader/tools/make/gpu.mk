@@ -8,7 +8,7 @@ GPU_BENCHMARK = PYTHONPATH=grader:grader/tools/benchmarks $(PYTHON) -m gpu
 .PHONY: test-gpu bench-gpu measure-gpu performance-page
 
 test-gpu: build
-	@PYTHONPATH=grader $(PYTHON) -c 'from reducelab.gpu import why_no_gpu; exit(why_no_gpu() or 0)'
+	@PYTHONPATH=grader $(PYTHON) -c 'from reducelab.toolchain.gpu import why_no_gpu; exit(why_no_gpu() or 0)'
 	$(PYTEST) -m gpu $(PYTEST_FLAGS)
 
 bench: bench-gpu
