@@ -13,6 +13,8 @@ _COMMENT_OR_LITERAL = re.compile(
     r"""//[^\n]* | /\*.*?(?:\*/|\Z) | "(?:\\.|[^"\\\n])*"? | '(?:\\.|[^'\\\n])' """,
     re.S | re.X,
 )
+# In Shift JIS a letter can end in the byte of a backslash, which would join the next line on.
+_SPLIT_LETTER = re.compile(r"(?<=[^\x00-\x7f])\\$", re.M)
 _BRACKETED = re.compile(r"<[^<>]*>|\[[^][]*\]")
 _LAST_WORD = re.compile(r"[\s*&](\w+)\s*(?:=.*)?$", re.S)
 
@@ -42,7 +44,7 @@ class Source:
 
     @functools.cached_property
     def text(self) -> str:
-        return decode(self.data)
+        return _SPLIT_LETTER.sub("", decode(self.data))
 
     @functools.cached_property
     def code_lines(self) -> list[str]:

@@ -6,12 +6,13 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from reducelab.base import paths
 from reducelab.base.errors import UsageError
+from reducelab.base.stopping import child_process
+from reducelab.base.temporary import temporary_folder
 
 OLDEST_CUDA = 12
 # Where a fetched toolkit keeps the g++ that it came with.
@@ -122,6 +123,9 @@ def _program(name: str) -> Path | None:
 
 
 def _ask(nvcc: Path, *arguments: str) -> tuple[int, str]:
-    variables = {**os.environ, "TMPDIR": tempfile.gettempdir()}  # which is one that works
-    done = subprocess.run([nvcc, *arguments], env=variables, capture_output=True, check=False)
-    return done.returncode, os.fsdecode(done.stdout + done.stderr)
+    with temporary_folder("reducelab-nvcc-") as folder:  # a killed nvcc leaves files behind
+        variables = {**os.environ, "TMPDIR": str(folder)}
+        output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        with child_process([nvcc, *arguments], own_group=True, env=variables, **output) as done:
+            said, _ = done.communicate()
+    return done.returncode, os.fsdecode(said)

@@ -72,7 +72,7 @@ def test_a_course_can_excuse_the_lockstep_tail(check, tmp_path):
 def test_an_excused_tail_excuses_nothing_else(check, tmp_path):
     code = next((find_lab("05").solution_folder / "wrong").glob("*volatile*.cu")).read_text()
     two_passes = """void reduce(const int *in, size_t n, int *out, int *scratch) {
-        unsigned blocks = n / 512 + 1;
+        unsigned blocks = n ? (n + 511) / 512 : 1;
         add<<<blocks, 256>>>(in, n, scratch);
         add<<<1, 256>>>(scratch, blocks, out);
     }"""
@@ -179,3 +179,12 @@ def test_a_grid_that_runs_away_is_stopped_at_its_stray_stores(check, solution):
     code = solution("04", ("/ TILE;", "/ 2 * BLOCK;"))
     done = check(code, "--json", "--n", 1024, lab="04")
     assert done.kinds == {"out-of-bounds"}
+
+
+def test_a_shift_jis_comment_swallows_no_line(check, solution):
+    code = solution("03", ("// threads a block", "// 合計の表\nusing Count = size_t;"))
+    assert check(code.replace("size_t i =", "Count i =").encode("shift_jis")).returncode == 0
+
+
+def test_utf_16_with_a_stray_byte_is_called_that(check, solution):
+    assert "stray byte" in check(solution().encode("utf-16") + b"\n").stdout

@@ -96,3 +96,9 @@ def test_doctor_tries_a_real_check(reducelab):
     done = reducelab("doctor")
     assert done.returncode == 0
     assert "compiled, simulated and judged right" in done.stdout
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(monkeypatch, tmp_path_factory):
+    """A cached result needs no compiler."""
+    monkeypatch.setenv("REDUCELAB_CACHE", str(tmp_path_factory.mktemp("cache")))
