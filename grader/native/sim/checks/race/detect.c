@@ -196,12 +196,22 @@ static inline __attribute__((always_inline)) LaneMask visit_easy_lanes(const Vis
     if (page->records[KIND_ATOMIC]) return lanes;
     uint64_t bits = cell_bits(page), cells = access->size >> bits;
     Record *writes = page->records[KIND_WRITE], *reads = page->records[KIND_READ];
+    const Visit copy = *visit;  // stores to the cells cannot alias this, so it stays in registers
     LaneMask left = 0;
+    if (cells == 1 && writes && reads) {  // the usual case gets a loop of its own
+        FOR_LANES (lane, lanes) {
+            uint64_t at = access->at[lane] - page_start, cell = at >> bits;
+            if (at >= PAGE_BYTES ||
+                !visit_quickly(&copy, writes + cell, reads + cell, lane_bit(lane), is_read))
+                left |= lane_bit(lane);
+        }
+        return left;
+    }
     FOR_LANES (lane, lanes) {
         uint64_t first = (access->at[lane] - page_start) >> bits;
         bool is_easy = access->at[lane] - page_start < PAGE_BYTES;
         for (uint64_t cell = first; is_easy && cell < first + cells; cell++)
-            is_easy = visit_quickly(visit, writes ? writes + cell : NULL,
+            is_easy = visit_quickly(&copy, writes ? writes + cell : NULL,
                                     reads ? reads + cell : NULL, lane_bit(lane), is_read);
         if (!is_easy) left |= lane_bit(lane);
     }
