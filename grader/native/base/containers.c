@@ -16,10 +16,14 @@ enum { CHUNK_BYTES = 1 << 16 };
 // The caller tells this from other failures by the status. docs/judge.md lists them all.
 enum { EXIT_OUT_OF_MEMORY = 4 };
 
-static void *or_exit(void *memory) {
-    if (memory) return memory;
+_Noreturn void out_of_memory(void) {
     fputs("reducelab: the judge ran out of memory\n", stderr);
     exit(EXIT_OUT_OF_MEMORY);
+}
+
+static void *or_exit(void *memory) {
+    if (!memory) out_of_memory();
+    return memory;
 }
 
 void *allocate_zeroed(size_t count, size_t size) {

@@ -5,6 +5,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+_Noreturn void out_of_memory(void);
 void *allocate_zeroed(size_t count, size_t size);
 // A zero byte follows the copy, so that copied text is a string.
 void *allocate_copy(const void *bytes, size_t size);

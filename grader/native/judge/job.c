@@ -70,11 +70,9 @@ static bool parse_limit(Job *job, const char *name, const char *value) {
 static bool parse_simulator_option(SimOptions *sim, const char *name, const char *value) {
     if (is(name, "seed")) return parse_number(value, UINT64_MAX, &sim->seed);
     if (is(name, "toolkit")) return *(sim->toolkit_dir = value) != '\0';
-    if (is(name, "races")) {
-        bool on = true, is_valid = parse_switch(value, &on);
-        sim->skip_races = !on;
-        return is_valid;
-    }
+    if (is(name, "races")) return PARSE_CHOICE(RACE_SCOPE_NAMES, value, sim->races);
+    if (is(name, "skip")) return PARSE_CHOICE(SKIPPING_NAMES, value, sim->skipping);
+    if (is(name, "budget")) return parse_number(value, INT64_MAX, &sim->budget);
     if (is(name, "schedule")) return PARSE_CHOICE(SCHEDULE_NAMES, value, sim->schedule);
     uint64_t count = 0;
     if (!is(name, "multiprocessors") || !parse_number(value, MAX_MULTIPROCESSORS, &count))

@@ -92,16 +92,17 @@ static DeviceStatus run_launch(Sim *sim, const Kernel *kernel, const Launch *lau
     Machine *machine = &sim->machine;
     uint64_t seed = hash_pair(machine->options.seed, machine->run_serial);
     uint32_t lasting_observers = machine->observers.count;
-    Races *races = machine->options.skip_races ? NULL : &(Races){.taints = &sim->taints};
+    Races *races =
+        machine->options.races == RACES_NOWHERE ? NULL : &(Races){.taints = &sim->taints};
     attach_observers(sim, races);
     trace_clear(&sim->trace);
     findings_checkpoint(&sim->findings);
-    Run run = run_kernel(machine, kernel, launch, seed);
+    Run run = run_kernel(machine, kernel, launch, seed, schedule_grid, NULL);
     if (races && !is_out_of_steps(&run) && races_begin_replay(races)) {
         undo_restore(&run.undo);
         findings_roll_back(&sim->findings);
         run_free(&run);
-        run = run_kernel(machine, kernel, launch, seed);
+        run = run_kernel(machine, kernel, launch, seed, schedule_grid, NULL);
     }
     machine->observers.count = lasting_observers;
     if (races) races_free(races);

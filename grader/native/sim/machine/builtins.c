@@ -17,6 +17,7 @@ static uint64_t peek(Caller caller, uint64_t address, uint32_t size) {
     if (!find_array(caller.warp, caller.lane, address, &array)) return 0;
     uint64_t offset = address - array.address;
     if (offset > array.size || size > array.size - offset) return 0;
+    storage_back(array.storage, array.start + offset, size);
     Taint taint = storage_taint(array.storage, array.start + offset, size);
     if (taint) EMIT(caller.warp->run->machine, taint_used, taint, USE_PRINTED, caller.instruction);
     return read_bits(array.storage->bytes + array.start + offset, size);

@@ -14,6 +14,8 @@ static Span find_span(Device *device, uint64_t address, size_t size) {
     if (machine->fault || size == 0) return (Span){.status = machine->fault};
     Allocation *allocation = heap_holding(machine, address, size);
     if (!allocation) return (Span){.status = DEVICE_INVALID_VALUE};
+    if (is_over_budget(machine, 0, size)) return (Span){.status = machine->fault};
+    storage_back(&allocation->storage, address - allocation->storage.address, size);
     return (Span){&allocation->storage, address - allocation->storage.address, DEVICE_OK};
 }
 
@@ -40,7 +42,18 @@ static DeviceStatus write_memory(Device *device, uint64_t to, const void *from, 
     return DEVICE_OK;
 }
 
+bool cover_memory(Machine *machine, uint64_t to, size_t size, const void *tile, size_t tile_bytes) {
+    Allocation *allocation = heap_holding(machine, to, size);
+    Storage *storage = allocation ? &allocation->storage : NULL;
+    if (machine->fault || !storage || storage->is_borrowed || allocation->is_variable ||
+        size < LARGE_STORAGE_BYTES || storage->size - size > LARGE_STORAGE_BYTES)
+        return false;
+    storage_cover(storage, to - storage->address, size, tile, tile_bytes, BYTE_WRITTEN);
+    return true;
+}
+
 static DeviceStatus fill_memory(Device *device, uint64_t to, uint8_t byte, size_t size) {
+    if (cover_memory((Machine *)device, to, size, &byte, 1)) return DEVICE_OK;
     Span span = find_span(device, to, size);
     if (!span.storage) return span.status;
     memset(span.storage->bytes + span.at, byte, size);

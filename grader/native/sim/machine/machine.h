@@ -17,6 +17,8 @@ void heap_free(Machine *machine);
 
 // copies.c
 void copies_install(Device *device);
+// Repeats a tile over nearly all of a large allocation, at no cost. False for any other range.
+bool cover_memory(Machine *machine, uint64_t to, size_t size, const void *tile, size_t tile_bytes);
 void use_stored_taints(Machine *machine, Storage *storage, uint64_t at, uint64_t size);
 
 // modules.c
@@ -32,14 +34,20 @@ uint32_t blocks_per_multiprocessor(const Kernel *kernel, uint64_t threads,
 uint32_t resident_limit(const Machine *machine, const Kernel *kernel, const Launch *launch);
 
 // run.c. A run's results, and its undo log, last until run_free.
-Run run_kernel(Machine *machine, const Kernel *kernel, const Launch *launch, uint64_t seed);
+// `drive` runs the blocks: schedule_grid, or something that chooses among them.
+Run run_kernel(Machine *machine, const Kernel *kernel, const Launch *launch, uint64_t seed,
+               void (*drive)(Run *, void *), void *driver);
+// Ends the device's work, as a fault would, if this much more would pass options.budget.
+bool is_over_budget(Machine *machine, uint64_t steps, uint64_t bytes);
 void run_free(Run *run);
 // Records what cannot be simulated, and returns DEVICE_NOT_SUPPORTED.
 DeviceStatus give_up(Machine *machine, Site site, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 // scheduler.c
-void schedule_grid(Run *run);
+void schedule_grid(Run *run, void *unused);
+// Runs one block to its end. False if it waits for another, or the run has stopped.
+bool run_block_alone(Block *block, uint32_t id, uint64_t most_steps);
 
 // blocks.c
 Block *block_create(Run *run, uint32_t slot);
@@ -105,6 +113,9 @@ void prepare_read(Access *access, Row *loaded);
 void prepare_write(Access *access);
 void deliver_read(const Access *access, const Row *loaded);
 void deliver_garbage(Warp *warp, const Instruction *instruction, LaneMask lanes);
+
+// backdrop.c. Reads straight from the tile if it can. If not, it backs the pages and says false.
+bool read_backdrop(Access *access, Row *loaded);
 
 // atomics.c
 uint64_t combine_integers(const Instruction *instruction, uint64_t a, uint64_t b);

@@ -36,6 +36,7 @@ static bool read_dense_words(const Access *access, uint64_t *values) {
 }
 
 void prepare_read(Access *access, Row *loaded) {
+    if (access->array.storage->backdrop && read_backdrop(access, loaded)) return;
     uint32_t size = access->instruction->size;
     if (access->is_dense && size == 4 && access->size == 4 &&
         read_dense_words(access, loaded->lane))

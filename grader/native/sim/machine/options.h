@@ -13,15 +13,24 @@ typedef enum {
 } Schedule;
 #define SCHEDULE_NAMES "seeded forward backward interleaved split-warps"
 
+typedef enum { RACES_EVERYWHERE, RACES_IN_GLOBAL_MEMORY, RACES_NOWHERE } RaceScope;
+#define RACE_SCOPE_NAMES "all global none"
+
+// Which blocks of a grid may be left out, as sim/sampling.c explains.
+typedef enum { SKIP_NONE, SKIP_IDLE, SKIP_ALIKE } Skipping;
+#define SKIPPING_NAMES "none idle alike"
+
 // Zero asks for the default, in every field.
 typedef struct {
     uint64_t seed;
     Schedule schedule;
-    int multiprocessors;      // default 4
-    uint64_t step_limit;      // warp instructions in one launch; default 2e9
-    uint64_t stall_limit;     // the same, with no block finishing; default 2e8
-    uint64_t memory_limit;    // bytes of device memory; default 1 GiB
-    bool skip_races;          // leave the race check off
+    int multiprocessors;    // default 4
+    uint64_t step_limit;    // warp instructions in one launch; default 2e9
+    uint64_t stall_limit;   // the same, with no block finishing; default 2e8
+    uint64_t memory_limit;  // bytes of device memory; default 1 GiB
+    uint64_t budget;  // warp instructions in all launches; it also caps the memory that is touched
+    RaceScope races;
+    Skipping skipping;
     const char *toolkit_dir;  // code from headers under it is blamed on its caller's line
     // Receives what device printf prints.
     void (*print)(void *context, const char *text, size_t length);

@@ -11,6 +11,20 @@ DeviceStatus give_up(Machine *machine, Site site, const char *format, ...) {
     return DEVICE_NOT_SUPPORTED;
 }
 
+bool is_over_budget(Machine *machine, uint64_t steps, uint64_t bytes) {
+    enum { MOST_BACKED_BYTES = 96 << 20 };
+    if (!machine->options.budget) return false;
+    for (uint32_t i = 0; i < machine->allocations.count; i++) {
+        const Backdrop *backdrop = machine->allocations.items[i]->storage.backdrop;
+        bytes += backdrop ? backdrop->page_count * PAGE_BYTES : 0;
+    }
+    if (machine->steps_spent + steps > machine->options.budget || bytes > MOST_BACKED_BYTES) {
+        machine->is_over_budget = true;
+        machine->fault = DEVICE_NOT_SUPPORTED;
+    }
+    return machine->is_over_budget;
+}
+
 // PTX keeps no parameter names, so an allocation is known by its place in the launch.
 static void name_arguments(Run *run, bool named) {
     static const char *const NAMES[] = {"argument_1", "argument_2",  "argument_3",  "argument_4",
@@ -26,7 +40,8 @@ static void name_arguments(Run *run, bool named) {
     }
 }
 
-Run run_kernel(Machine *machine, const Kernel *kernel, const Launch *launch, uint64_t seed) {
+Run run_kernel(Machine *machine, const Kernel *kernel, const Launch *launch, uint64_t seed,
+               void (*drive)(Run *, void *), void *driver) {
     Run run = {.machine = machine,
                .kernel = kernel,
                .module = kernel->module,
@@ -45,7 +60,8 @@ Run run_kernel(Machine *machine, const Kernel *kernel, const Launch *launch, uin
         run.emits_instructions |= machine->observers.items[i].instruction != NULL;
     name_arguments(&run, true);
     EMIT(machine, run_begins, &run);
-    schedule_grid(&run);
+    drive(&run, driver);
+    machine->steps_spent += run.steps;
     EMIT(machine, run_ends, &run);
     name_arguments(&run, false);
     return run;

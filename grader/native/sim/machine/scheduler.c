@@ -121,6 +121,11 @@ static void stop_if_deadlocked(const Scheduler *scheduler) {
     scheduler->run->status = DEVICE_TIMEOUT;
 }
 
+static void stop_if_over_budget(Run *run) {
+    if (!run->status && is_over_budget(run->machine, run->steps, 0))
+        run->status = DEVICE_NOT_SUPPORTED;
+}
+
 static void run_residents(Scheduler *scheduler) {
     for (uint32_t i = scheduler->resident_count; i-- > 0 && !scheduler->run->status;) {
         Block *block = scheduler->blocks[i];
@@ -132,7 +137,28 @@ static void run_residents(Scheduler *scheduler) {
     }
 }
 
-void schedule_grid(Run *run) {
+bool run_block_alone(Block *block, uint32_t id, uint64_t most_steps) {
+    enum { PATIENCE = 64 };  // rounds of polling, since a warp may wait for another of its block
+    Run *run = block->run;
+    Scheduler scheduler = {.run = run};
+    uint32_t polling_rounds = 0;
+    block_start(block, id);
+    while (block->alive_threads && !run->status && polling_rounds < PATIENCE) {
+        uint64_t end = run->steps + BLOCK_TURN;
+        while (block->alive_threads && !run->status && run->steps < end &&
+               polling_rounds < PATIENCE)
+            polling_rounds += run_round(&scheduler, block);
+        stop_if_over_budget(run);
+        if (run->steps - run->steps_at_last_finish <= most_steps || run->status) continue;
+        EMIT(run->machine, stalled, block, STALL_STEP_LIMIT);
+        run->status = DEVICE_TIMEOUT;
+    }
+    run->steps_at_last_finish = run->steps;
+    return !block->alive_threads && !run->status;
+}
+
+void schedule_grid(Run *run, void *unused) {
+    (void)unused;
     Scheduler scheduler = {.run = run,
                            .schedule = run->machine->options.schedule,
                            .blocks = allocate_zeroed(run->resident_limit, sizeof(Block *)),
@@ -142,6 +168,7 @@ void schedule_grid(Run *run) {
         while (interleaves(&scheduler) && admit_block(&scheduler)) continue;
         if (!admitted) stop_if_deadlocked(&scheduler);
         run_residents(&scheduler);
+        stop_if_over_budget(run);
     }
     for (uint32_t i = 0; i < scheduler.created_count; i++) block_free(scheduler.blocks[i]);
     free(scheduler.blocks);

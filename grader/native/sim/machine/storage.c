@@ -1,32 +1,64 @@
 #include "sim/machine/storage.h"
 
+#include <sys/mman.h>
+
 #include "base/random.h"
+
+enum { GARBAGE_TILE_BYTES = 8 * 8191 };
+
+// calloc would be refused gigabytes on a small machine, however few of them are touched.
+static void *reserve(uint64_t bytes) {
+    if (bytes < LARGE_STORAGE_BYTES) return allocate_zeroed(bytes, 1);
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
+    if (start == MAP_FAILED) out_of_memory();
+    madvise(start, bytes, MADV_NOHUGEPAGE);
+    return start;
+}
+
+static void unreserve(void *start, uint64_t bytes) {
+    if (bytes < LARGE_STORAGE_BYTES)
+        free(start);
+    else if (start)
+        munmap(start, bytes);
+}
 
 void storage_create(Storage *storage, uint64_t size, void *borrowed_bytes) {
     *storage = (Storage){.size = size, .is_borrowed = borrowed_bytes != NULL};
-    storage->bytes = borrowed_bytes ? borrowed_bytes : allocate_zeroed(size, 1);
-    storage->states = allocate_zeroed(size, 1);
+    storage->bytes = borrowed_bytes ? borrowed_bytes : reserve(size);
+    storage->states = reserve(size);
     if (borrowed_bytes) memset(storage->states, BYTE_WRITTEN, size);
 }
 
 void storage_free(Storage *storage) {
-    if (!storage->is_borrowed) free(storage->bytes);
-    free(storage->states);
-    free(storage->taints);
+    if (!storage->is_borrowed) unreserve(storage->bytes, storage->size);
+    unreserve(storage->states, storage->size);
+    unreserve(storage->taints, storage->size * sizeof(Taint));
     free(storage->saved_in_run);
+    backdrop_free(storage->backdrop);
+}
+
+static void draw_garbage(uint8_t *bytes, uint64_t size, uint64_t seed) {
+    uint64_t done = 0;
+    for (; done + 8 <= size; done += 8) write_bits(bytes + done, 8, random_next(&seed));
+    for (; done < size; done++) bytes[done] = (uint8_t)random_next(&seed);
 }
 
 // Hardware tends to hand out zeros, which is why forgetting to clear memory goes unseen there.
 void storage_forget(Storage *storage, uint64_t at, uint64_t size, uint64_t seed) {
-    uint8_t *bytes = storage->bytes + at;
-    uint64_t done = 0;
-    for (; done + 8 <= size; done += 8) write_bits(bytes + done, 8, random_next(&seed));
-    for (; done < size; done++) bytes[done] = (uint8_t)random_next(&seed);
+    if (size >= LARGE_STORAGE_BYTES) {
+        uint8_t tile[GARBAGE_TILE_BYTES];
+        draw_garbage(tile, sizeof tile, seed);
+        storage_cover(storage, at, size, tile, sizeof tile, BYTE_UNWRITTEN);
+        return;
+    }
+    storage_back(storage, at, size);
+    draw_garbage(storage->bytes + at, size, seed);
     memset(storage->states + at, BYTE_UNWRITTEN, size);
 }
 
 static Taint *taints_of(Storage *storage) {
-    if (!storage->taints) storage->taints = allocate_zeroed(storage->size, sizeof(Taint));
+    if (!storage->taints) storage->taints = reserve(storage->size * sizeof(Taint));
     return storage->taints;
 }
 
@@ -53,7 +85,7 @@ void storage_copy(Storage *to, uint64_t to_at, const Storage *from, uint64_t fro
 }
 
 struct SavedPage {
-    Storage *owner, copy;  // where the page belongs, and its old contents
+    Storage *owner, copy;  // where the page belongs, and its old contents if it was backed
     uint64_t at;           // its start in the owner
 };
 
@@ -65,16 +97,24 @@ void undo_save(UndoLog *log, Storage *storage, uint64_t at, uint32_t run_serial)
     struct SavedPage *page = allocate_zeroed(1, sizeof *page);
     page->owner = storage;
     page->at = at / PAGE_BYTES * PAGE_BYTES;
-    uint64_t left = storage->size - page->at;
-    storage_create(&page->copy, left < PAGE_BYTES ? left : PAGE_BYTES, NULL);
-    storage_copy(&page->copy, 0, storage, page->at, page->copy.size);
     *PUSH(*log) = page;
+    if (storage->backdrop && !storage->backdrop->is_backed[at >> PAGE_BITS]) {
+        storage_back(storage, at, 1);
+        return;
+    }
+    storage_create(&page->copy, smaller(storage->size - page->at, PAGE_BYTES), NULL);
+    storage_copy(&page->copy, 0, storage, page->at, page->copy.size);
 }
 
 void undo_restore(const UndoLog *log) {
     for (uint32_t i = 0; i < log->count; i++) {
         struct SavedPage *page = log->items[i];
-        storage_copy(page->owner, page->at, &page->copy, 0, page->copy.size);
+        if (page->copy.size) {
+            storage_copy(page->owner, page->at, &page->copy, 0, page->copy.size);
+        } else {
+            page->owner->backdrop->is_backed[page->at >> PAGE_BITS] = false;
+            page->owner->backdrop->page_count--;
+        }
     }
 }
 

@@ -22,12 +22,25 @@ static inline Taint worse_taint(Taint a, Taint b) {
 enum { BYTE_UNWRITTEN, BYTE_WRITTEN, BYTE_TAINTED };
 enum { PAGE_BITS = 12, PAGE_BYTES = 1 << PAGE_BITS };
 
+// A large storage starts as one tile, repeated, and a page gets memory only when it is written.
+// So a 4 GiB input, or a scratch buffer that is hardly used, costs next to nothing.
+typedef struct {
+    uint8_t *tile;  // followed by its own start again, so that one access never wraps
+    uint64_t tile_bytes;
+    uint8_t state;        // of every byte that is not backed
+    bool *is_backed;      // by page: whether `bytes` and `states` hold it
+    uint64_t page_count;  // that are backed
+} Backdrop;
+
+enum { LARGE_STORAGE_BYTES = 4 << 20 };
+
 typedef struct {
     uint64_t address, size;  // the address is 0 except in global memory
     uint8_t *bytes;          // the contents
     uint8_t *states;         // one a byte: BYTE_UNWRITTEN, BYTE_WRITTEN or BYTE_TAINTED
     Taint *taints;           // one a byte, made when the first is needed
     uint32_t *saved_in_run;  // one a page: the run whose undo log holds it
+    Backdrop *backdrop;      // NULL if every page is backed
     bool is_borrowed;        // the bytes are mapped from the host
 } Storage;
 
@@ -38,6 +51,13 @@ void storage_set_taint(Storage *storage, uint64_t at, uint32_t size, Taint taint
 Taint storage_taint(const Storage *storage, uint64_t at, uint32_t size);
 void storage_copy(Storage *to, uint64_t to_at, const Storage *from, uint64_t from_at,
                   uint64_t size);
+
+// backdrop.c. Call storage_back before using `bytes` or `states` in global memory.
+void storage_back(Storage *storage, uint64_t at, uint64_t size);
+// Sets a range to the tile, repeated from the storage's start. For large storages only.
+void storage_cover(Storage *storage, uint64_t at, uint64_t size, const void *tile,
+                   uint64_t tile_bytes, uint8_t state);
+void backdrop_free(Backdrop *backdrop);
 
 static inline uint64_t page_count(const Storage *storage) {
     return (storage->size >> PAGE_BITS) + 1;
@@ -77,6 +97,7 @@ static inline bool is_written(const Storage *storage, uint64_t at, uint32_t size
 // The pages that a launch has changed, as they were, so that it can be run again.
 typedef VECTOR(struct SavedPage *) UndoLog;
 
+// Comes before any store to global memory, and backs its page.
 void undo_save(UndoLog *log, Storage *storage, uint64_t at, uint32_t run_serial);
 void undo_restore(const UndoLog *log);
 void undo_free(UndoLog *log);

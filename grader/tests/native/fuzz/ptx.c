@@ -42,7 +42,7 @@ static uint64_t fill_parameters(Device *sim, const KernelInfo *info, uint8_t *pa
     return last_buffer;
 }
 
-static void run_kernel(Device *sim, const KernelInfo *info, Json *report) {
+static void launch_one(Device *sim, const KernelInfo *info, Json *report) {
     uint8_t parameters[DEVICE_MAX_PARAMETER_BYTES] = {0};
     uint64_t out = fill_parameters(sim, info, parameters);
     Launch launch = {.kernel = info->id,
@@ -65,7 +65,7 @@ static void run_kernels(Device *sim, int module, const char *text, size_t size, 
         at = next_kernel_name(at, text + size, name, sizeof name);
         KernelInfo info;
         if (!at || sim->find_kernel(sim, module, name, &info) != DEVICE_OK) return;
-        run_kernel(sim, &info, report);
+        launch_one(sim, &info, report);
     }
 }
 

@@ -1,0 +1,98 @@
+// Large storages, whose pages get memory only when they need it. See Backdrop in storage.h.
+#include "sim/machine/machine.h"
+
+static void paint(Storage *storage, uint64_t at, uint64_t end) {
+    const Backdrop *backdrop = storage->backdrop;
+    memset(storage->states + at, backdrop->state, end - at);
+    for (uint64_t piece = 0; at < end; at += piece) {
+        piece = smaller(end - at, PAGE_BYTES);
+        memcpy(storage->bytes + at, backdrop->tile + at % backdrop->tile_bytes, piece);
+    }
+}
+
+void storage_back(Storage *storage, uint64_t at, uint64_t size) {
+    Backdrop *backdrop = storage->backdrop;
+    if (!backdrop || !size) return;
+    for (uint64_t page = at >> PAGE_BITS; page <= (at + size - 1) >> PAGE_BITS; page++) {
+        if (backdrop->is_backed[page]) continue;
+        backdrop->is_backed[page] = true;
+        backdrop->page_count++;
+        paint(storage, page << PAGE_BITS, smaller((page + 1) << PAGE_BITS, storage->size));
+    }
+}
+
+void storage_cover(Storage *storage, uint64_t at, uint64_t size, const void *tile,
+                   uint64_t tile_bytes, uint8_t state) {
+    // What lies outside the range must keep the old tile, and so is backed first.
+    uint64_t end = at + size;
+    storage_back(storage, 0, at);
+    storage_back(storage, end, storage->size - end);
+    backdrop_free(storage->backdrop);
+
+    Backdrop *backdrop = storage->backdrop = allocate_zeroed(1, sizeof *backdrop);
+    *backdrop = (Backdrop){allocate_zeroed(tile_bytes + PAGE_BYTES, 1), tile_bytes, state,
+                           allocate_zeroed(page_count(storage), sizeof(bool)), 0};
+    memcpy(backdrop->tile, tile, tile_bytes);
+    for (uint64_t i = 0; i < PAGE_BYTES; i++) backdrop->tile[tile_bytes + i] = backdrop->tile[i];
+
+    uint64_t first_whole = round_up(at, PAGE_BYTES);
+    uint64_t end_of_whole = end == storage->size ? end : end / PAGE_BYTES * PAGE_BYTES;
+    for (uint64_t page = 0; page < first_whole; page += PAGE_BYTES, backdrop->page_count++)
+        backdrop->is_backed[page >> PAGE_BITS] = true;
+    for (uint64_t page = end_of_whole; page < storage->size; page += PAGE_BYTES) {
+        backdrop->is_backed[page >> PAGE_BITS] = true;
+        backdrop->page_count++;
+    }
+    paint(storage, at, first_whole);
+    paint(storage, end_of_whole, end);
+}
+
+void backdrop_free(Backdrop *backdrop) {
+    if (!backdrop) return;
+    free(backdrop->tile);
+    free(backdrop->is_backed);
+    free(backdrop);
+}
+
+static bool is_any_backed(const Access *access) {
+    const bool *is_backed = access->array.storage->backdrop->is_backed;
+    if (access->is_dense)
+        return is_backed[access->at[first_lane(access->lanes)] >> PAGE_BITS] ||
+               is_backed[access->at[LANES - 1 - __builtin_clz(access->lanes)] >> PAGE_BITS];
+    FOR_LANES (lane, access->lanes)
+        if (is_backed[access->at[lane] >> PAGE_BITS]) return true;
+    return false;
+}
+
+static inline void read_run(const Access *access, const uint8_t *from, uint32_t first,
+                            uint32_t count, uint32_t size, Row *loaded) {
+    const Instruction *instruction = access->instruction;
+    bool is_signed = instruction->is_signed;
+    size_t stride = access->size;
+    for (size_t element = 0; element < instruction->elements; element++)
+        for (size_t i = 0; i < count; i++)
+            loaded[element].lane[first + i] =
+                extend(read_bits(from + i * stride + element * size, size), size, is_signed);
+}
+
+bool read_backdrop(Access *access, Row *loaded) {
+    Storage *storage = access->array.storage;
+    const Backdrop *backdrop = storage->backdrop;
+    uint32_t size = access->instruction->size;
+    if (access->instruction->op != OP_LOAD || backdrop->state != BYTE_WRITTEN ||
+        is_any_backed(access)) {
+        FOR_LANES (lane, access->lanes)
+            if (!backdrop->is_backed[access->at[lane] >> PAGE_BITS])
+                storage_back(storage, access->at[lane], 1);
+        return false;
+    }
+    uint32_t count = access->is_dense ? lane_count(access->lanes) : 1;
+    FOR_LANES (lane, access->is_dense ? lane_bit(first_lane(access->lanes)) : access->lanes) {
+        const uint8_t *from = backdrop->tile + access->at[lane] % backdrop->tile_bytes;
+        if (size == 4)  // the usual size gets a loop of its own
+            read_run(access, from, lane, count, 4, loaded);
+        else
+            read_run(access, from, lane, count, size, loaded);
+    }
+    return true;
+}
