@@ -27,6 +27,7 @@ static void write_one(const Blame *blame, Json *json) {
     json_string(json, "severity", blame->is_warning ? "warning" : "error");
     json_string(json, "message", blame->message);
     json_string(json, "why", blame->why ? blame->why : "");
+    json_string(json, "pattern", blame->pattern);
     json_uint(json, "count", blame->count);
     json_string(json, "case", blame->label[0] ? blame->label : NULL);
     if (blame->symbol) {

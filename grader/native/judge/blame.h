@@ -8,7 +8,8 @@ enum { BLAME_MAX_FINDINGS = 32, BLAME_MAX_MESSAGE = 256, BLAME_MAX_LABEL = 64 };
 
 typedef struct {
     const char *kind, *why;
-    const char *symbol;  // the kernel concerned, or NULL
+    const char *symbol;   // the kernel concerned, or NULL
+    const char *pattern;  // or NULL
     bool is_warning;
     bool from_device;  // the simulator, where there is one, explains it better
     char message[BLAME_MAX_MESSAGE];

@@ -72,6 +72,7 @@ static bool parse_simulator_option(SimOptions *sim, const char *name, const char
     if (is(name, "toolkit")) return *(sim->toolkit_dir = value) != '\0';
     if (is(name, "races")) return PARSE_CHOICE(RACE_SCOPE_NAMES, value, sim->races);
     if (is(name, "skip")) return PARSE_CHOICE(SKIPPING_NAMES, value, sim->skipping);
+    if (is(name, "printf-calls")) return parse_number(value, INT64_MAX, &sim->printf_limit);
     if (is(name, "budget")) return parse_number(value, INT64_MAX, &sim->budget);
     if (is(name, "schedule")) return PARSE_CHOICE(SCHEDULE_NAMES, value, sim->schedule);
     uint64_t count = 0;

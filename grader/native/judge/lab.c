@@ -35,6 +35,9 @@ static void after(void *context, const Operation *operation, DeviceStatus status
     operation_write(operation, status, judging->json);
     if (!status && is_simulated_launch(judging, operation)) {
         sim_write_launch(judging->device, judging->json, "simulated", judging->detail.by_line);
+        SimProgress progress = sim_progress(judging->device);
+        json_uint(judging->json, "skipped_blocks", progress.skipped_blocks);
+        json_uint(judging->json, "skipped_input_bytes", progress.skipped_input_bytes);
         judging->launch_count++;
     }
     json_close(judging->json, '}');
@@ -45,6 +48,10 @@ void lab_observe(SessionOptions *options) {
     options->after = after;
 }
 
+static SimProgress progress_of(const Judging *judging) {
+    return judging->job->session.simulated ? sim_progress(judging->device) : (SimProgress){0};
+}
+
 // Returns false if the answer was wrong.
 static bool judge_call(Judging *judging, Workload *workload) {
     Json *json = judging->json;
@@ -52,9 +59,13 @@ static bool judge_call(Judging *judging, Workload *workload) {
     json_open(json, "operations", '[');
     judging->recording = true;
     judging->launch_count = 0;
+    uint64_t printed = progress_of(judging).printf_calls,
+             copied = session_copied_back(judging->session);
     session_call(judging->session, &workload->call, CALL_EXECUTE);
     judging->recording = false;
     json_close(json, ']');
+    json_uint(json, "printf_calls", progress_of(judging).printf_calls - printed);
+    json_uint(json, "bytes_copied_back", session_copied_back(judging->session) - copied);
 
     Verdict verdict = {.correct = true};
     if (!judging->job->session.dry && workload_check(workload, &verdict)) {
@@ -85,8 +96,9 @@ static void judge_case(Judging *judging, const LabCase *lab_case) {
     json_close(judging->json, ']');
     SessionState state = session_state(judging->session);
     const char *status = correct ? "pass" : "wrong";
-    json_string(judging->json, "status",
-                state == SESSION_LIVE ? status : session_state_name(state));
+    if (state != SESSION_LIVE) status = session_state_name(state);
+    if (progress_of(judging).is_over_budget) status = "over-budget";
+    json_string(judging->json, "status", status);
     json_close(judging->json, '}');
     workload_close(&workload);
 }

@@ -67,6 +67,8 @@ void session_stop(Session *session, SessionState state, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 SessionState session_state(const Session *session);
 const char *session_state_name(SessionState state);
+// How many bytes a lab's host code has asked to have copied back.
+uint64_t session_copied_back(const Session *session);
 Device *session_device(const Session *session);
 const SessionOptions *session_options(const Session *session);
 // Ends the session if `status`, from the judge's own use of the device, is a failure.

@@ -44,6 +44,7 @@ struct Session {
     VECTOR(FoundKernel) kernels;
 
     CallMode mode;
+    uint64_t bytes_copied_back;
     uint64_t operation_count;
     VECTOR(Operation) buffered;
 };

@@ -76,10 +76,13 @@ bool workload_fill(Workload *workload, uint64_t round) {
     const ReducelabCall *call = &workload->call;
     workload->spec.round = round;
     input_generate(workload->input, &workload->spec);
-    DeviceStatus status = input_upload(workload->input, device, call->in, call->second);
+    DeviceStatus status = input_upload(workload->input, device, call->in, call->second,
+                                       options->simulated ? sim_repeat : NULL);
     if (!status) status = scribble(workload, call->out, workload->bytes.out);
     if (!status) status = scribble(workload, call->scratch, workload->bytes.scratch);
-    if (options->simulated) sim_watch_input(device, call->in, workload->bytes.in);
+    bool is_dot = workload->spec.problem.reduction == REDUCE_DOT;
+    if (options->simulated)
+        sim_watch_input(device, call->in, workload->bytes.in, is_dot ? call->second : 0);
     return session_require(workload->session, status);
 }
 
@@ -97,6 +100,8 @@ bool workload_check(Workload *workload, Verdict *verdict) {
 bool workload_check_input(Workload *workload) {
     if (!is_live(workload)) return false;
     Session *session = workload->session;
+    // The simulator sees a store to the input as it is made, and gigabytes are slow to read back.
+    if (session_options(session)->simulated && workload->spec.n > INPUT_TILE * 8ULL) return true;
     bool unchanged = true;
     DeviceStatus status = input_compare(workload->input, session_device(session), workload->call.in,
                                         workload->call.second, &unchanged);

@@ -25,7 +25,8 @@ static int64_t between(uint64_t *random, int64_t low, int64_t high) {
 
 static int64_t signed_between(uint64_t *random, Pattern pattern, int64_t low, int64_t high) {
     int64_t magnitude = between(random, low, high);
-    bool either = pattern == PATTERN_MIXED || pattern == PATTERN_ROUNDING;
+    bool either =
+        pattern == PATTERN_MIXED || pattern == PATTERN_ROUNDING || pattern == PATTERN_CANCELLING;
     bool negative = either ? random_next(random) & 1 : pattern == PATTERN_NEGATIVE;
     return negative ? -magnitude : magnitude;
 }
@@ -93,6 +94,35 @@ static void generate_rounding(Input *input, uint64_t *random) {
     }
 }
 
+// A partial sum that holds one of the pair loses the small values, in double as in float. Which
+// are lost depends on the order of adding.
+static void generate_cancelling(Input *input, uint64_t *random) {
+    const int64_t huge = 1LL << 60;
+    input->unit = 1.0 / (1LL << 48);
+    for (size_t i = 0; i < input->tile_length; i++) input->tile[i] = between(random, 1, MAX_SMALL);
+    size_t half = input->spec.n / 2;
+    if (!half) return;
+    add_spike(input, random_next(random) % half, huge);
+    add_spike(input, half + random_next(random) % half, -huge);
+}
+
+// Ones, so that the sum counts the elements. Where that would round, zeros between two spikes.
+static void generate_level(Input *input, uint64_t *random, int64_t budget) {
+    const InputSpec *spec = &input->spec;
+    Reduction reduction = spec->problem.reduction;
+    bool can_count = spec->problem.shape == SHAPE_ROWS || (int64_t)spec->n <= budget;
+    bool is_extreme = reduction == REDUCE_MIN || reduction == REDUCE_MAX;
+    for (size_t i = 0; i < input->tile_length; i++) input->tile[i] = is_extreme || can_count;
+    if (is_extreme) {
+        int64_t magnitude = between(random, 100, 999);
+        add_spike(input, spec->round % 2 ? 0 : spec->n - 1,
+                  reduction == REDUCE_MIN ? -magnitude : magnitude);
+    } else if (!can_count) {
+        add_spike(input, 0, between(random, 1, MAX_SMALL));
+        add_spike(input, spec->n - 1, 100 * between(random, 1, MAX_SMALL));
+    }
+}
+
 // Returns the largest number that a term will be multiplied by.
 static int64_t generate_second(Input *input, uint64_t *random) {
     const InputSpec *spec = &input->spec;
@@ -103,15 +133,17 @@ static int64_t generate_second(Input *input, uint64_t *random) {
     }
     if (spec->problem.reduction != REDUCE_DOT) return 1;
     for (size_t i = 0; i < input->tile_length; i++)
-        input->second[i] = signed_between(random, spec->pattern, 1, MAX_FACTOR);
-    return MAX_FACTOR;
+        input->second[i] = spec->pattern == PATTERN_LEVEL
+                               ? 1
+                               : signed_between(random, spec->pattern, 1, MAX_FACTOR);
+    return spec->pattern == PATTERN_LEVEL ? 1 : MAX_FACTOR;
 }
 
 void input_generate(Input *input, const InputSpec *spec) {
     const Range *range = &RANGES[spec->problem.element];
     bool small = spec->pattern == PATTERN_SMALL;
     input->spec = *spec;
-    input->unit = small ? 1 : range->unit;
+    input->unit = small || spec->pattern == PATTERN_LEVEL ? 1 : range->unit;
     input->tile_length = spec->n < INPUT_TILE ? spec->n : INPUT_TILE;
     input->spike_count = 0;
     uint64_t random = random_mix(random_mix(random_mix(spec->seed) + spec->n) + spec->pattern);
@@ -122,10 +154,17 @@ void input_generate(Input *input, const InputSpec *spec) {
     if (spec->n == 0) return;
     if (spec->pattern == PATTERN_ROUNDING)
         generate_rounding(input, &random);
+    else if (spec->pattern == PATTERN_CANCELLING)
+        generate_cancelling(input, &random);
+    else if (spec->pattern == PATTERN_LEVEL)
+        generate_level(input, &random, range->exact / factor);
     else if (reduction == REDUCE_MIN || reduction == REDUCE_MAX)
         generate_extremes(input, &random, small ? MAX_SMALL : range->exact / 2);
     else
-        generate_terms(input, &random, range->exact / factor, small ? MAX_SMALL : range->typical);
+        generate_terms(input, &random, range->exact / factor,
+                       small                           ? MAX_SMALL
+                       : spec->pattern == PATTERN_WIDE ? range->exact
+                                                       : range->typical);
 }
 
 void input_encode(Element element, const int64_t *units, double unit, size_t count, void *to) {

@@ -30,6 +30,9 @@ void input_encode(Element element, const int64_t *units, double unit, size_t cou
 
 // upload.c: puts an input on a device, and later sees whether it is still there.
 // `second` is the address of the weights or the second input, where the problem has them.
-DeviceStatus input_upload(const Input *input, Device *device, uint64_t in, uint64_t second);
+// `repeat` is the device's own way to repeat a tile, or NULL. It may decline.
+typedef bool Repeat(Device *, uint64_t address, size_t size, const void *tile, size_t tile_bytes);
+DeviceStatus input_upload(const Input *input, Device *device, uint64_t in, uint64_t second,
+                          Repeat *repeat);
 DeviceStatus input_compare(const Input *input, Device *device, uint64_t in, uint64_t second,
                            bool *unchanged);

@@ -39,7 +39,7 @@ static bool call_and_check(const InputSpec *spec, const ReducelabCall *call) {
     Device device = {.write = write_bytes, .copy = copy_bytes};
     BufferSizes bytes = problem_buffer_sizes(spec);
     input_generate(&input, spec);
-    require(input_upload(&input, &device, call->in, call->second), "uploading the input", 3);
+    require(input_upload(&input, &device, call->in, call->second, NULL), "uploading the input", 3);
     require(cudaMemset((void *)call->out, GARBAGE, bytes.out), "filling out", 3);
     reducelab_call(call);
     require(cudaGetLastError(), "a call in reduce", 1);

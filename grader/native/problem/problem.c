@@ -11,7 +11,7 @@ const char *problem_objection(const InputSpec *spec) {
         return "the rows shape is for floats";
     if (problem->shape == SHAPE_WEIGHTED && spec->weights > PROBLEM_MAX_WEIGHTS)
         return "there are at most 4096 weights";
-    if (spec->pattern == PATTERN_ROUNDING &&
+    if ((spec->pattern == PATTERN_ROUNDING || spec->pattern == PATTERN_CANCELLING) &&
         !(is_sum && problem->shape == SHAPE_PLAIN && element_is_real(problem->element)))
         return "the rounding pattern is for a plain sum of floats or doubles";
     return NULL;

@@ -11,8 +11,11 @@ typedef enum {
     PATTERN_MIXED,
     PATTERN_POSITIVE,
     PATTERN_NEGATIVE,
-    PATTERN_SMALL,     // 1 to 9, for traces that people read
-    PATTERN_ROUNDING,  // floats whose sum depends on the order
+    PATTERN_SMALL,       // 1 to 9, for traces that people read
+    PATTERN_ROUNDING,    // floats whose sum depends on the order
+    PATTERN_WIDE,        // as large as can be added exactly, so that any narrower type shows
+    PATTERN_LEVEL,       // one value throughout, but perhaps for the ends, so that blocks are alike
+    PATTERN_CANCELLING,  // small floats, and a huge pair that cancels: any change of order shows
 } Pattern;
 
 typedef struct {
@@ -37,7 +40,7 @@ typedef struct {
 #define ELEMENT_NAMES "int long-long float double"
 #define REDUCTION_NAMES "sum min max dot"
 #define SHAPE_NAMES "plain weighted rows"
-#define PATTERN_NAMES "mixed positive negative small rounding"
+#define PATTERN_NAMES "mixed positive negative small rounding wide level cancelling"
 
 // NULL, or why no input can be made to this spec.
 const char *problem_objection(const InputSpec *spec);

@@ -20,10 +20,13 @@ static Array describe(const Input *input, bool second, uint64_t address) {
     return (Array){address, bytes, length * size, second ? 0 : input->spike_count, (char *)tile};
 }
 
-static DeviceStatus upload_array(const Input *input, Device *device, Array array) {
+static DeviceStatus upload_array(const Input *input, Device *device, Array array, Repeat *repeat) {
     if (array.bytes == 0) return DEVICE_OK;
-    DeviceStatus status = device->write(device, array.address, array.tile, array.tile_bytes);
-    for (size_t done = array.tile_bytes; !status && done < array.bytes; done *= 2)
+    bool is_filled =
+        repeat && repeat(device, array.address, array.bytes, array.tile, array.tile_bytes);
+    DeviceStatus status =
+        is_filled ? DEVICE_OK : device->write(device, array.address, array.tile, array.tile_bytes);
+    for (size_t done = array.tile_bytes; !is_filled && !status && done < array.bytes; done *= 2)
         status = device->copy(device, array.address + done, array.address,
                               smaller(done, array.bytes - done));
     Element element = input->spec.problem.element;
@@ -37,9 +40,10 @@ static DeviceStatus upload_array(const Input *input, Device *device, Array array
     return status;
 }
 
-DeviceStatus input_upload(const Input *input, Device *device, uint64_t in, uint64_t second) {
-    DeviceStatus status = upload_array(input, device, describe(input, false, in));
-    return status ? status : upload_array(input, device, describe(input, true, second));
+DeviceStatus input_upload(const Input *input, Device *device, uint64_t in, uint64_t second,
+                          Repeat *repeat) {
+    DeviceStatus status = upload_array(input, device, describe(input, false, in), repeat);
+    return status ? status : upload_array(input, device, describe(input, true, second), repeat);
 }
 
 // Checks the spikes in one repeat of the tile, and puts the tile's own values in their place.

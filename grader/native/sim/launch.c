@@ -1,4 +1,5 @@
-// Validates a launch, chooses its observers, runs it, and replays it if the race check asks.
+// Validates a launch, chooses its observers, runs or samples it, and replays it if the race check
+// asks.
 #include "sim/launch.h"
 
 #include "sim/checks/race/race.h"
@@ -86,29 +87,51 @@ static void attach_observers(Sim *sim, Races *races) {
     if (sim->trace.wanted_block >= 0) observer_attach(machine, &TRACER, &sim->trace);
 }
 
+static void take_back(Sim *sim, Run *run) {
+    undo_restore(&run->undo);
+    findings_roll_back(&sim->findings);
+    run->printed.count = 0;
+}
+
 // A read that a later store overtakes is a race only if its value was used. That is known too
 // late, so the launch is undone and repeated exactly, this time with those reads tainted.
-static DeviceStatus run_launch(Sim *sim, const Kernel *kernel, const Launch *launch) {
+static DeviceStatus attempt(Sim *sim, const Kernel *kernel, const Launch *launch,
+                            Sampler *sampler) {
     Machine *machine = &sim->machine;
     uint64_t seed = hash_pair(machine->options.seed, machine->run_serial);
     uint32_t lasting_observers = machine->observers.count;
     Races *races =
         machine->options.races == RACES_NOWHERE ? NULL : &(Races){.taints = &sim->taints};
     attach_observers(sim, races);
+    if (sampler) observer_attach(machine, &FOOTPRINT_RECORDER, sampler);
+    void (*drive)(Run *, void *) = sampler ? sample_grid : schedule_grid;
     trace_clear(&sim->trace);
     findings_checkpoint(&sim->findings);
-    Run run = run_kernel(machine, kernel, launch, seed, schedule_grid, NULL);
-    if (races && !is_out_of_steps(&run) && races_begin_replay(races)) {
-        undo_restore(&run.undo);
-        findings_roll_back(&sim->findings);
+    Run run = run_kernel(machine, kernel, launch, seed, drive, sampler);
+    bool is_cut_short =
+        is_out_of_steps(&run) || machine->is_over_budget || sim->sampler.has_given_up;
+    if (races && !is_cut_short && races_begin_replay(races)) {
+        take_back(sim, &run);
         run_free(&run);
-        run = run_kernel(machine, kernel, launch, seed, schedule_grid, NULL);
+        run = run_kernel(machine, kernel, launch, seed, drive, sampler);
     }
     machine->observers.count = lasting_observers;
     if (races) races_free(races);
+    if (sim->sampler.has_given_up) take_back(sim, &run);
     hand_over_to_host(&run);
     run_free(&run);
     return run.status;
+}
+
+static DeviceStatus run_launch(Sim *sim, const Kernel *kernel, const Launch *launch) {
+    sim->sampler = (Sampler){0};
+    if (is_worth_sampling(&sim->machine, launch)) {
+        DeviceStatus status = attempt(sim, kernel, launch, &sim->sampler);
+        if (sim->machine.is_over_budget) return DEVICE_NOT_SUPPORTED;
+        if (!sim->sampler.has_given_up) return status;
+        sim->sampler = (Sampler){0};
+    }
+    return attempt(sim, kernel, launch, NULL);
 }
 
 // grid.sync() keeps its counter in memory that the driver provides.

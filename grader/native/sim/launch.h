@@ -4,6 +4,7 @@
 #include "sim/checks/checks.h"
 #include "sim/machine/machine.h"
 #include "sim/profile/profile.h"
+#include "sim/sampling.h"
 
 typedef struct {
     Machine machine;  // first, so that a Device * is also a Sim *
@@ -11,6 +12,7 @@ typedef struct {
     Taints taints;
     Profile profile;  // of the latest launch
     Trace trace;      // likewise
+    Sampler sampler;  // likewise
 } Sim;
 
 DeviceStatus launch_kernel(Device *device, const Launch *launch);

@@ -38,7 +38,9 @@ Device *sim_create(const SimOptions *options) {
                          .garbage_seed = options->seed};
     if (options->multiprocessors < 1 || options->multiprocessors > MAX_MULTIPROCESSORS)
         machine->options.multiprocessors = DEFAULT_MULTIPROCESSORS;
-    if (!options->stall_limit) machine->options.stall_limit = DEFAULT_STALL_LIMIT;
+    // With a budget the inputs are long, and one honest block may take most of it.
+    if (!options->stall_limit)
+        machine->options.stall_limit = options->budget ? UINT64_MAX : DEFAULT_STALL_LIMIT;
     if (!options->memory_limit) machine->options.memory_limit = DEFAULT_MEMORY_LIMIT;
     sim_set_step_limit(&machine->device, options->step_limit);
     heap_install(&machine->device);
@@ -65,9 +67,21 @@ void sim_set_element_size(Device *device, uint64_t address, uint32_t size) {
     if (allocation) allocation->element_size = size;
 }
 
-void sim_watch_input(Device *device, uint64_t address, size_t size) {
+void sim_watch_input(Device *device, uint64_t address, size_t size, uint64_t second) {
+    ((Machine *)device)->second_input_address = second;
     ((Machine *)device)->input_address = address;
     ((Machine *)device)->input_size = size;
+}
+
+bool sim_repeat(Device *device, uint64_t address, size_t size, const void *tile,
+                size_t tile_bytes) {
+    return cover_memory((Machine *)device, address, size, tile, tile_bytes);
+}
+
+SimProgress sim_progress(Device *device) {
+    const Sim *sim = (Sim *)device;
+    return (SimProgress){sim->machine.is_over_budget, sim->machine.printf_calls,
+                         sim->sampler.skipped_blocks, sim->sampler.skipped_input_bytes};
 }
 
 void sim_trace_block(Device *device, int64_t block) {

@@ -12,12 +12,24 @@ void sim_forget(Device *device, uint64_t address, size_t size);
 // Findings count this allocation in elements of this size, and not in those of the access.
 void sim_set_element_size(Device *device, uint64_t address, uint32_t size);
 // Loads from this range feed the input_* counters. A store to it is `forbidden`.
-void sim_watch_input(Device *device, uint64_t address, size_t size);
+// `second` is the address of a dot product's other input, or 0.
+void sim_watch_input(Device *device, uint64_t address, size_t size, uint64_t second);
+// Fills a large allocation with a tile, repeated, at no cost in memory. False if it is small.
+bool sim_repeat(Device *device, uint64_t address, size_t size, const void *tile, size_t tile_bytes);
 // Later launches record the events of block `block % blocks`. Negative turns that off.
 void sim_trace_block(Device *device, int64_t block);
 void sim_set_step_limit(Device *device, uint64_t warp_instructions);
 // Later findings carry this text as their "case".
 void sim_set_case(Device *device, const char *label);
+
+// How far the device has got, in all launches so far.
+typedef struct {
+    bool is_over_budget;  // it has stopped for that reason, which is no fault of the program
+    uint64_t printf_calls;
+    uint64_t skipped_blocks, skipped_input_bytes;  // of the latest launch only
+} SimProgress;
+
+SimProgress sim_progress(Device *device);
 
 // One object for the latest launch that ran. `by_line` adds "lines".
 void sim_write_launch(Device *device, Json *json, const char *key, bool by_line);

@@ -2,36 +2,59 @@
 
 import inspect
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from reducelab.analysis.evidence import SMALLEST_JUDGED, Evidence
 from reducelab.analysis.explanations import dropped_shuffle, lost_value
-from reducelab.analysis.rules import GUARDS, RULES, Rule, rule_name
+from reducelab.analysis.rules import GUARDS, NEED_THE_TREE, PARALLEL, RULES, Rule, rule_name
 from reducelab.base.toml_table import Table
 from reducelab.judge.outcomes import CaseResult
 from reducelab.model.finding import Finding
 from reducelab.model.lab import GATE_GROUP, Lab
+from reducelab.model.result import RuleStatus
 
 # Close together, so that a cap which takes hold late is still seen at both.
 _DRY_SIZES = (2**30 - 2**26, 2**30)
 _NEED_DRY_CALLS = ("capped-grid", "elements-per-thread", "one-launch")
 
 
-def assess(lab: Lab, cases: Sequence[CaseResult]) -> tuple[Finding, ...]:
-    """Technique passes if no finding is an error. Warnings explain other findings.
+@dataclass(frozen=True)
+class Assessment:
+    findings: tuple[Finding, ...]  # an error for each failed rule; warnings explain other findings
+    rules: dict[str, RuleStatus]
+    is_parallel: bool
 
-    Rules run in the lab's order and stop at the first failure, so each can rely on those before
-    it, and the student has one thing to fix.
-    """
-    evidence = Evidence(lab, cases)
+
+def assess(lab: Lab, cases: Sequence[CaseResult]) -> Assessment:
+    """Each rule is judged by itself, right answer or wrong, unless an earlier failure hides it."""
+    evidence, rules = Evidence(lab, cases), load_rules(lab)
     findings = []
-    for name, rule in [*_named(dropped_shuffle, lost_value), *load_rules(lab)]:
-        if finding := next(rule(evidence), None):
-            findings.append(replace(finding, details={"rule": name}))
-            if finding.is_error:
-                break
-    return tuple(findings)
+    statuses: dict[str, RuleStatus] = {name: "unjudged" for name, _ in rules}
+    hidden: set[str] = set()
+    for name, rule in [*_named(dropped_shuffle, lost_value), *rules]:
+        if name in hidden:
+            continue
+        finding = next(rule(evidence), None)
+        findings += [replace(finding, details={"rule": name})] if finding else []
+        if finding and finding.is_error:
+            statuses[name] = "beyond" if finding.details.get("beyond") else "fail"
+            hidden |= _hidden_by(name)
+        elif name in statuses and evidence.samples:
+            statuses[name] = "pass"
+    is_parallel = set(statuses.values()) <= {"pass"} or (
+        bool(evidence.samples) and not any(next(rule(evidence), None) for rule in PARALLEL)
+    )
+    return Assessment(tuple(findings), statuses, is_parallel)
+
+
+def _hidden_by(name: str) -> set[str]:
+    """The rules that would only say the same again, or could not be judged."""
+    if name in map(rule_name, GUARDS):
+        return {*RULES, *map(rule_name, GUARDS)}
+    if name in map(rule_name, PARALLEL):
+        return {"shared-tree", "one-result", *map(rule_name, PARALLEL + NEED_THE_TREE)}
+    return set(map(rule_name, NEED_THE_TREE)) if name == "shared-tree" else set()
 
 
 def dry_sizes(lab: Lab) -> tuple[int, ...]:

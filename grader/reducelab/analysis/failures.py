@@ -13,6 +13,11 @@ def failure(seen: str, goal: str, *sites: Site) -> Finding:
     return Finding("technique", seen, sites, goal)
 
 
+def overshoot(seen: str, goal: str, *sites: Site) -> Finding:
+    """A failure that comes of taking a later step."""
+    return Finding("technique", seen, sites, goal, details={"beyond": True})
+
+
 def warning(kind: str, seen: str, why: str, *sites: Site) -> Finding:
     return Finding(kind, seen, sites, why, severity="warning")
 

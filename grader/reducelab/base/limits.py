@@ -45,6 +45,8 @@ JUDGE_MEMORY = Limit("simulator memory", 8 * GIB, "bytes")
 HOST_MEMORY = Limit("host memory", 4 * GIB, "bytes")
 OUTPUT = Limit("output", 16 * MIB, "bytes")
 DEVICE_MEMORY = Limit("device memory", 1 * GIB, "bytes")
+# For the long and full rungs, whose memory is backed only where it is touched.
+LONG_DEVICE_MEMORY = Limit("device memory", 64 * GIB, "bytes")
 INSTRUCTIONS = Limit("instruction", 2_000_000_000, "instructions")
 
 ARCHIVE_SIZE = Limit("unpacked archive size", 2 * GIB, "bytes")

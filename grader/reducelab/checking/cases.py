@@ -8,6 +8,8 @@ from reducelab.judge.outcomes import Case, CaseResult, Schedule
 from reducelab.model.lab import CaseGroup, Lab
 from reducelab.model.problem import MAX_N, Pattern
 
+LARGE_GPU = 132  # multiprocessors, as on an H100
+REPEATING = ("rounding", "cancelling")  # the inputs whose sums' bits are compared
 CAP_GROUP = "past-the-cap"
 # The sizes at which dry calls show how a grid grows.
 LADDER = tuple(1 << power for power in range(10, MAX_N.bit_length()))
@@ -44,14 +46,15 @@ def lab_cases(lab: Lab, seed: int, *, on_gpu: bool = False) -> list[Case]:
 
 def one_size_cases(lab: Lab, n: int, first_inputs: Pattern) -> list[Case]:
     """A single call, and then a case for each kind of input that the lab has."""
-    kinds = dict.fromkeys(inputs for group in lab.groups for inputs in group.inputs)
+    kinds = [*dict.fromkeys(inputs for group in lab.groups for inputs in group.inputs)]
+    kinds += ["wide", "cancelling"] if lab.reproducible and lab.problem.can_round else ["wide"]
     first, *others = (make_case(lab, n, inputs, f"n = {n}") for inputs in (first_inputs, *kinds))
     return [replace(first, calls=1), *others]
 
 
 def must_repeat(lab: Lab, case: Case) -> bool:
     """Whether this case's answer must have the same bits wherever it runs."""
-    return lab.reproducible and case.pattern == "rounding"
+    return lab.reproducible and case.pattern in REPEATING
 
 
 def on_other_devices(lab: Lab, cases: Sequence[Case]) -> list[Case]:
@@ -90,5 +93,9 @@ def _sizes(group: CaseGroup, seed: int) -> list[int]:
     if not group.drawn_from:
         return list(group.sizes)
     low, high = sorted(group.drawn_from)
+    return [*group.sizes, draw(random.Random(seed), low, high)]
+
+
+def draw(dice: random.Random, low: int, high: int) -> int:
     # Of Random's methods, only random() is promised to stay the same across Python versions.
-    return [*group.sizes, low + int(random.Random(seed).random() * (high - low + 1))]
+    return low + int(dice.random() * (high - low + 1))

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from reducelab.base.errors import GraderError, ReducelabError
 from reducelab.checking import cases
+from reducelab.checking.parts import NOT_MEASURED, safety_errors
 from reducelab.checking.proving import why_gpu_fails
 from reducelab.checking.reproducibility import compare_bits, fail_groups
-from reducelab.checking.scoring import NOT_MEASURED, bandwidth_part, scored
+from reducelab.checking.scoring import bandwidth_part, scored
+from reducelab.checking.severity import graded
 from reducelab.checking.trial import Trial, UnjudgedError, groups_passed
 from reducelab.checking.wrong_results import wrong_result
 from reducelab.judge.outcomes import Case
@@ -15,7 +17,7 @@ from reducelab.model.lab import Lab
 from reducelab.model.options import CheckOptions, Progress
 from reducelab.model.result import CheckResult, Part
 from reducelab.model.source import Source
-from reducelab.timing.bandwidth import measure_bandwidth
+from reducelab.timing.bandwidth import GRADED_SIZES, measure_bandwidth
 from reducelab.timing.lock import gpu_lock
 from reducelab.timing.reference import built_reference
 from reducelab.toolchain import targets
@@ -85,14 +87,19 @@ def _run_cases(
     with gpu_lock(gpu, tell):
         tell(f"running on the {gpu.name}")
         plan, notes = _cases_that_fit(gpu, trial.lab, options)
+        plan = [case for case in plan if seen.quiet_up_to is None or case.n <= seen.quiet_up_to]
         report = trial.run(plan)
-        findings = list(report.findings)
+        findings = [
+            each
+            for each in graded(trial, report, options)
+            if each.pattern != "copy-back" or each.is_error
+        ]
         if not any(finding.kind == "wrong-result" for finding in seen.findings):
             findings += wrong_result(trial, report.cases, search=options.n is None)
     runs = [*seen.cases, *map(trial.case_run, report.cases)]
     strays, stray_groups = compare_bits(trial.lab, runs, report.cases, on_gpu=True)
     runs = fail_groups(runs, stray_groups)
-    if all(result.passed for result in report.cases) and seen.parts["safety"].status != "pass":
+    if all(result.passed for result in report.cases) and safety_errors(seen):
         notes.append("The GPU's answers were right this time. Another run or GPU may differ.")
     return replace(
         seen,
@@ -118,6 +125,9 @@ def _timed(
     gpu: Gpu, trial: Trial, seen: CheckResult, options: CheckOptions, tell: Progress
 ) -> CheckResult:
     lab = trial.lab
+    if seen.quiet_up_to is not None and seen.quiet_up_to < max(GRADED_SIZES):
+        why = "not timed, as it prints or copies back too much; take that out for these marks"
+        return scored(lab, seen, options, Part("fail", 0, options.weights.bandwidth, why))
     tell("compiling the reference")
     with built_reference(gpu, lab) as reference:
         measured = measure_bandwidth(gpu, lab, trial.program, reference, tell)

@@ -1,132 +1,156 @@
 """Gives a built submission its lab's cases on the simulator, and gathers the findings."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from reducelab.analysis.assessment import assess, dry_sizes
 from reducelab.analysis.evidence import wants_trace
 from reducelab.analysis.rules.host import exceeds_cap
-from reducelab.base import limits
-from reducelab.checking import cases, many_blocks
+from reducelab.checking import cases, rungs
 from reducelab.checking.races import is_race, show_races
 from reducelab.checking.reproducibility import compare_bits, fail_groups
-from reducelab.checking.trial import Trial, groups_passed
+from reducelab.checking.scoring import scored
+from reducelab.checking.severity import graded
+from reducelab.checking.trial import Trial, UnjudgedError, groups_passed
 from reducelab.checking.wrong_results import wrong_result
 from reducelab.judge.outcomes import Case, CaseResult, LabReport
-from reducelab.model.finding import Finding, merged, most_pressing_first
+from reducelab.model.finding import UNSUPPORTED, Finding, most_pressing_first
 from reducelab.model.libraries import refused_library
-from reducelab.model.options import CheckOptions, Progress
+from reducelab.model.options import CheckOptions, Milestone, Progress
+from reducelab.model.problem import MAX_N
 from reducelab.model.result import CaseRun, CheckResult
 
-# Room for the input and the scratch, at 4 bytes an element, with some to spare.
-_LARGEST_CAP_CASE = limits.DEVICE_MEMORY.value // 10
-_LONG_N = 100_000
+_LANE_N = 100_000  # a case this long gets a process of its own
+_LONGEST_SHORT_N = 1 << 22  # every check is on, and every block runs
+# A GPU prints about this many lines a second, and its watchdog allows a launch ten seconds.
+_MOST_PRINTF_CALLS, _MOST_BYTES_COPIED_BACK = 100_000, 32 << 20
 
 
 def judge_cases(
     trial: Trial, seen: CheckResult, options: CheckOptions, tell: Progress
 ) -> CheckResult:
-    lab, whole = trial.lab, options.n is None
     tell("simulating")
-    if options.n is None:
-        report, dry, notes = _run_lab(trial, options, tell)
-        evidence = [*report.cases, *dry]
-        report = _with_many_blocks(trial, report, options, tell)
-    else:
-        report, evidence, notes = _run_one_size(trial, options.n, options), [], ()
-    runs = [trial.case_run(result) for result in report.cases]
-    findings = [_graded(finding, options) for finding in report.findings]
-    if not all(result.passed for result in report.cases) or findings:
+    if options.n is not None:
+        return _explained(trial, seen, _run_one_size(trial, options.n, options), options, tell)
+    short, dry = _run_short_rung(trial, options)
+    seen = _with_technique(trial, seen, [*short.cases, *dry], options)
+    result = _explained(trial, seen, short, options, tell)
+    if not _is_worth_climbing(trial, result, options):
+        return result
+    if options.quick:
+        note = "--quick tries only short inputs, so the full check may still find a fault."
+        return replace(result, notes=(*result.notes, note))
+    tell(Milestone(f"Right and safe up to n = {result.largest_n:,}. Now for longer inputs."))
+    tell("simulating long inputs, on small and large GPUs")
+    leans_on_lockstep = any(each.pattern == "one-warp-volatile" for each in short.findings)
+    longer = rungs.climb(trial, short.cases, lanes_may_drift=not leans_on_lockstep)
+    return _explained(trial, seen, short + longer, options, tell)
+
+
+def _is_worth_climbing(trial: Trial, short: CheckResult, options: CheckOptions) -> bool:
+    """Longer inputs can only take marks away, so a file that has none is left at that."""
+    errors = {finding.kind for finding in short.findings if finding.is_error}
+    if not all(short.groups.values()) or errors - {"technique"}:
+        return False
+    return not errors or scored(trial.lab, short, options).score > 0
+
+
+def _explained(
+    trial: Trial, seen: CheckResult, report: LabReport, options: CheckOptions, tell: Progress
+) -> CheckResult:
+    """`seen` with the report's cases, and findings that say why any of them failed."""
+    if not rungs.is_clean(report):
         tell("looking into what went wrong")
-    findings = show_races(trial, findings, report.cases)
-    findings += wrong_result(trial, report.cases, search=whole, raced=any(map(is_race, findings)))
-    strays, stray_groups = compare_bits(lab, runs, report.cases)
+    findings = show_races(trial, graded(trial, report, options), report.cases)
+    if not any(each.kind == "forbidden" and each.is_error for each in findings):
+        raced = any(map(is_race, findings))
+        findings += wrong_result(trial, report.cases, search=options.n is None, raced=raced)
+    runs = [trial.case_run(result) for result in report.cases]
+    strays, stray_groups = compare_bits(trial.lab, runs, report.cases)
     runs = fail_groups(runs, stray_groups)
-    if whole:
-        assessed = assess(lab, evidence)
-        if not any(finding.is_error for finding in assessed):
-            assessed += _unseen_library(trial)
-        findings += assessed
+    quiet_up_to = min(
+        rungs.within(report.cases, "printf_calls", _MOST_PRINTF_CALLS),
+        rungs.within(report.cases, "bytes_copied_back", _MOST_BYTES_COPIED_BACK),
+    )
     return replace(
         seen,
-        findings=most_pressing_first(findings + strays),
+        findings=most_pressing_first([*findings, *seen.findings, *strays]),
         groups=groups_passed(runs),
         cases=tuple(runs if options.trace else map(_without_detail, runs)),
         output=report.stdout + report.stderr,
-        notes=(*seen.notes, *notes),
+        quiet_up_to=quiet_up_to if quiet_up_to < MAX_N else None,
     )
 
 
-def _run_lab(
-    trial: Trial, options: CheckOptions, tell: Progress
-) -> tuple[LabReport, Sequence[CaseResult], Sequence[str]]:
-    """The cases' report, the dry calls, and notes on what had to be left out."""
+def _with_technique(
+    trial: Trial, seen: CheckResult, evidence: Sequence[CaseResult], options: CheckOptions
+) -> CheckResult:
+    assessed = assess(trial.lab, evidence)
+    findings, rules = list(assessed.findings), assessed.rules
+    # The rules see only what ran, and a library could be kept for the sizes that are timed.
+    library = refused_library(trial.program.device_files, trial.lab.libraries)
+    if library and rules.get("no-library") != "fail":
+        why = "The marks are for writing the reduction yourself, at every size. Take the call out."
+        message, details = f"the compiled kernels hold {library}", {"rule": "no-library"}
+        findings.append(Finding("technique", message, why=why, details=details))
+        rules = {**rules, "no-library": "fail"}
+    if options.scheme == "strict":  # which stops at the first failure
+        first = next((index for index, each in enumerate(findings) if each.is_error), len(findings))
+        findings = findings[: first + 1]
+    return replace(seen, findings=tuple(findings), rules=rules, is_parallel=assessed.is_parallel)
+
+
+def _run_short_rung(trial: Trial, options: CheckOptions) -> tuple[LabReport, Sequence[CaseResult]]:
+    """The cases' report, and the dry calls."""
     lab = trial.lab
     plan = [
         _traced(case) if wants_trace(lab, case.n) else case
         for case in cases.lab_cases(lab, options.seed)
     ]
-    report = _run_in_two_processes(trial, plan + cases.on_other_devices(lab, plan))
+    plan += cases.on_other_devices(lab, plan)
+    aside = [[case] for case in plan if case.n >= _LANE_N]
+    lanes = [[case for case in plan if case.n < _LANE_N], *aside]
+    first, *others, dry = trial.run_side_by_side([*lanes, cases.dry_cases(lab, dry_sizes(lab))])
+    report = sum(others, first)
+    report = replace(report, cases=tuple(sorted(report.cases, key=lambda c: plan.index(c.case))))
     if any(result.status not in ("pass", "wrong", "fault") for result in report.cases):
-        return report, (), ()
-    dry = trial.run(cases.dry_cases(lab, dry_sizes(lab))).cases
-    n = cases.size_past_the_cap(dry) if lab.capped_grid else None
-    if n is None or exceeds_cap(dry[-1]):
-        return report, dry, ()
-    if n > _LARGEST_CAP_CASE:
-        return report, dry, [f"The grid stops growing near n = {n:,}, too late to simulate."]
-    tell(f"simulating n = {n:,}, past the grid's cap")
-    past_the_cap = trial.run([Case(n, group=cases.CAP_GROUP)])
-    return _joined(report, past_the_cap), dry, ()
-
-
-def _with_many_blocks(
-    trial: Trial, report: LabReport, options: CheckOptions, tell: Progress
-) -> LabReport:
-    """It is the longest case, so it waits until nothing else is wrong."""
-    is_sound = all(result.passed for result in report.cases)
-    is_sound &= not any(_graded(finding, options).is_error for finding in report.findings)
-    if not is_sound or trial.lab.shape == "rows":  # there the lab owns the grid
-        return report
-    case = many_blocks.case_for(trial.run(many_blocks.dry_ladder()).cases, report.cases)
-    if case is None:
-        return report
-    tell(f"simulating n = {case.n:,}, on a large GPU")
-    return _joined(report, trial.run([case]))
-
-
-def _run_in_two_processes(trial: Trial, plan: list[Case]) -> LabReport:
-    """Every other long case runs aside. The split ignores the machine, and so does the grade."""
-    long = sorted((case for case in plan if case.n >= _LONG_N), key=lambda case: -case.n)
-    aside = long[::2]
-    with ThreadPoolExecutor(1) as pool:
-        second = pool.submit(trial.run, aside)
-        report = _joined(trial.run([case for case in plan if case not in aside]), second.result())
-    return replace(
-        report, cases=tuple(sorted(report.cases, key=lambda each: plan.index(each.case)))
-    )
+        return report, ()
+    n = cases.size_past_the_cap(dry.cases) if lab.capped_grid else None
+    if n is None or n > MAX_N or exceeds_cap(dry.cases[-1]):
+        return report, dry.cases
+    if n <= _LONGEST_SHORT_N // 4:
+        return report + trial.run([Case(n, group=cases.CAP_GROUP)]), dry.cases
+    # The dry calls saw the small GPU's grid.
+    sampled = trial.run([replace(rungs.sampled_case(n, cases.CAP_GROUP), multiprocessors=0)])
+    cost = rungs.cost_of_an_element(report.cases)
+    return report + rungs.confirmed(trial, rungs.judged(lab, sampled), cost), dry.cases
 
 
 def _run_one_size(trial: Trial, n: int, options: CheckOptions) -> LabReport:
     """One call whose output is shown, then each kind of input that the lab uses."""
     first, *others = cases.one_size_cases(trial.lab, n, "small" if options.trace else "mixed")
+    if n > _LONGEST_SHORT_N:
+        return _run_one_long_size(trial, first, options)
     shown = trial.run([_traced(first) if options.trace else first])
-    if any(_graded(each, options).is_error for each in shown.findings) or not shown.cases[0].passed:
+    if any(each.is_error for each in graded(trial, shown, options)) or not shown.cases[0].passed:
         return shown
-    on_a_large_gpu = replace(first, pattern="mixed", multiprocessors=many_blocks.LARGE_GPU)
-    rest = trial.run([*others, *cases.on_other_devices(trial.lab, others), on_a_large_gpu])
-    return _joined(shown, replace(rest, stdout="", stderr=""))
+    others += cases.on_other_devices(trial.lab, others)
+    others += [rungs.long_case(n, group=first.group), rungs.sampled_case(n, first.group)]
+    return shown + rungs.judged(trial.lab, trial.run(others))
 
 
-def _unseen_library(trial: Trial) -> tuple[Finding, ...]:
-    """The rules see only what ran, and a library could be kept for the sizes that are timed."""
-    library = refused_library(trial.program.device_files, trial.lab.libraries)
-    if library is None:
-        return ()
-    why = "The marks are for writing the reduction yourself, at every size. Take the call out."
-    details = {"rule": "no-library"}
-    return (Finding("technique", f"the compiled kernels hold {library}", why=why, details=details),)
+def _run_one_long_size(trial: Trial, case: Case, options: CheckOptions) -> LabReport:
+    sampled = rungs.sampled_case(case.n, case.group)
+    report = rungs.judged(trial.lab, trial.run([_traced(sampled) if options.trace else sampled]))
+    if rungs.is_clean(report) and case.n <= rungs.LONGEST_WHOLE_N:
+        whole = [rungs.long_case(case.n, count, case.group) for count in (0, cases.LARGE_GPU)]
+        if trial.lab.reproducible and trial.lab.problem.can_round:
+            whole = [replace(each, pattern="rounding") for each in whole]
+        first, second = trial.run_side_by_side([[each] for each in whole])
+        report += rungs.judged(trial.lab, first + second)
+    if not report.cases:
+        raise UnjudgedError(Finding(UNSUPPORTED, f"n = {case.n:,} is too long to simulate"))
+    return report
 
 
 def _traced(case: Case) -> Case:
@@ -135,21 +159,5 @@ def _traced(case: Case) -> Case:
 
 def _without_detail(run: CaseRun) -> CaseRun:
     """Traces are most of a result's size, and only the rules have needed them."""
-    return replace(
-        run, launches=tuple(replace(each, lines=(), trace=None) for each in run.launches)
-    )
-
-
-def _joined(first: LabReport, second: LabReport) -> LabReport:
-    return replace(
-        first,
-        cases=first.cases + second.cases,
-        findings=merged(first.findings + second.findings),
-        stdout=first.stdout + second.stdout,
-        stderr=first.stderr + second.stderr,
-    )
-
-
-def _graded(finding: Finding, options: CheckOptions) -> Finding:
-    excused = options.lockstep_warning and finding.pattern == "one-warp-volatile"
-    return replace(finding, severity="warning") if excused else finding
+    launches = (replace(each, lines=(), trace=None) for each in run.launches)
+    return replace(run, launches=tuple(launches))

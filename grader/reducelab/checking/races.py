@@ -16,7 +16,7 @@ _OTHER_SCHEDULES: dict[Schedule, str] = {
     "split-warps": "with a warp's lanes drifting apart, as they may since Volta",
 }
 _SEVERAL_BLOCKS = range(1024, 20_000)
-_MOST_SIZES = 3
+_MOST_SIZES, _LONGEST_N = 3, 1 << 20
 
 
 def is_race(finding: Finding) -> bool:
@@ -49,6 +49,7 @@ def _cases_to_try(trial: Trial, race: Finding, ran: Sequence[CaseResult]) -> lis
     cases = [result.case for result in ran if result.wrong_answer or result.passed]
     busy = [case.n for case in cases if case.n in _SEVERAL_BLOCKS][:_MOST_SIZES]
     met_in = [case.n for case in cases if case.label == race.details.get("case")][:1]
+    met_in = [n for n in met_in if n <= _LONGEST_N]
     # Small values make a sum easy to read, but would repeat a minimum.
     pattern: Pattern = "mixed" if trial.lab.operation in ("min", "max") else "small"
     return [Case(n, pattern) for n in dict.fromkeys(busy + met_in)]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reducelab.checking.cases import must_repeat
+from reducelab.checking.cases import REPEATING, must_repeat
 from reducelab.judge.outcomes import CaseResult
 from reducelab.model.finding import Finding
 from reducelab.model.lab import Lab
@@ -13,17 +13,22 @@ _WHY = (
     "Floating-point addition rounds, so the order of the additions decides the last bits. "
     "Here that order must depend on n alone."
 )
+_WHY_CANCELLING = (
+    " This input has a huge pair of values that cancel, so the order shows even in a sum of "
+    "doubles. Floating-point atomics add in whichever order the threads arrive."
+)
 
 
 def compare_bits(
     lab: Lab, first_runs: Sequence[CaseRun], results: Sequence[CaseResult], *, on_gpu: bool = False
 ) -> tuple[list[Finding], set[str]]:
     """The finding, if any of `results` strays from the first run of its size, and their groups."""
-    firsts = {run.n: run.bits for run in reversed(first_runs) if run.inputs == "rounding"}
+    firsts = {(run.n, run.inputs): run.bits for run in reversed(first_runs)}
     strays = [
         (result, first, call.answer.bits)
         for result in results
-        if must_repeat(lab, result.case) and (first := firsts.get(result.case.n)) is not None
+        if must_repeat(lab, result.case)
+        and (first := firsts.get((result.case.n, result.case.pattern))) is not None
         for call in result.calls
         if call.answer and call.answer.bits != first
     ]
@@ -34,7 +39,7 @@ def compare_bits(
         "wrong-result",
         f"with n = {result.case.n}, the result's bits change from {first:#x} to {other:#x} "
         + ("on the GPU" if on_gpu else _circumstance(result)),
-        why=_WHY,
+        why=_WHY + _WHY_CANCELLING * (result.case.pattern == "cancelling"),
         details={"n": result.case.n, "pattern": "bits-differ"},
     )
     return [finding], {result.case.group for result, _, _ in strays}
@@ -42,7 +47,7 @@ def compare_bits(
 
 def fail_groups(runs: Sequence[CaseRun], groups: set[str]) -> list[CaseRun]:
     return [
-        replace(run, passed=False) if run.group in groups and run.inputs == "rounding" else run
+        replace(run, passed=False) if run.group in groups and run.inputs in REPEATING else run
         for run in runs
     ]
 

@@ -63,7 +63,7 @@ def _simulated(lab: Lab, source: Source, options: CheckOptions, progress: Progre
 def _with_gpu(
     lab: Lab, source: Source, simulated: CheckResult, options: CheckOptions, progress: Progress
 ) -> CheckResult:
-    if options.device == "sim" or simulated.unjudged:
+    if options.device == "sim" or simulated.unjudged or (options.quick and options.device != "gpu"):
         return simulated
     gpu = require_gpu() if options.device == "gpu" else find_gpu()
     if gpu is None:

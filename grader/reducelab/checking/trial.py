@@ -1,6 +1,8 @@
 """A built submission on one device, ready to be given cases."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from reducelab.base.errors import GraderError
@@ -12,6 +14,8 @@ from reducelab.model.finding import Finding
 from reducelab.model.lab import Lab
 from reducelab.model.result import CaseRun
 from reducelab.toolchain.building import Program
+
+_MOST_AT_ONCE = 4  # more would not fit in the memory of a small container
 
 
 class UnjudgedError(GraderError):
@@ -37,6 +41,11 @@ class Trial:
             raise UnjudgedError(report.unsupported)
         return report
 
+    def run_side_by_side(self, lanes: Sequence[Sequence[Case]]) -> list[LabReport]:
+        """Each lane gets processes of its own, so the number of cores cannot change a grade."""
+        with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), _MOST_AT_ONCE)) as pool:
+            return list(pool.map(self.run, lanes))
+
     def case_run(self, result: CaseResult) -> CaseRun:
         first = result.calls[0] if result.calls else None
         first_answer = first.answer if first else None
@@ -50,7 +59,8 @@ class Trial:
             expected=show_number(answer.expected, self.lab) if answer else "",
             actual=show_number(answer.actual, self.lab) if answer else "",
             bits=first_answer.bits if first_answer else None,
-            launches=first.launches if first else (),
+            launches=result.launches,
+            sampled=result.is_sampled,
         )
 
 

@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reducelab.checking import many_blocks
-from reducelab.checking.cases import make_case
+from reducelab.checking.cases import LARGE_GPU, make_case
 from reducelab.checking.trial import Trial
 from reducelab.judge.answers import instead_of, show_number
 from reducelab.judge.outcomes import Answer, CaseResult
 from reducelab.model.finding import Finding
 
 _SIZES_A_ROUND = 7
-_SHORT_N = 64
+_SHORT_N, _GRIDS_SHOWN = 64, 5
 # Elements that the search for a smaller failing size may add up, by device.
 _SEARCH_BUDGET = {"sim": 200_000, "gpu": 1 << 31}
-_INPUT_WORDS = {"positive": "all-positive input", "negative": "all-negative input"}
+_INPUT_WORDS = {
+    "positive": "all-positive input",
+    "negative": "all-negative input",
+    "wide": "very large values",
+}
 
 
 def wrong_result(
@@ -30,7 +33,7 @@ def wrong_result(
         return []
     smallest = min(wrong, key=lambda result: result.case.n)
     sizes = sorted({result.case.n for result in wrong})
-    if search:
+    if search and not smallest.case.budget:
         smallest = _shrink(trial, smallest, results)
     case, answer = smallest.case, smallest.wrong_answer
     assert answer
@@ -38,7 +41,7 @@ def wrong_result(
     inputs = f" and {_INPUT_WORDS[case.pattern]}" if case.pattern in _INPUT_WORDS else ""
     is_chance = raced and case.n > 1
     why = ["" if is_chance else _which_call(trial, smallest), _tolerance(answer)]
-    why += [many_blocks.explanation(smallest)]
+    why += [_circumstances(smallest, results)]
     why += ["That is the smallest size found to fail." * search, _other_sizes(case.n, sizes)]
     details = {
         "n": case.n,
@@ -83,8 +86,32 @@ def _which_call(trial: Trial, result: CaseResult) -> str:
     return ""
 
 
+def _circumstances(result: CaseResult, results: Sequence[CaseResult]) -> str:
+    """What is special about a case of the long or the full rung."""
+    case, answer = result.case, result.wrong_answer
+    said = []
+    if case.pattern == "wide" and case.budget:
+        said += ["Smaller values were right. Is a partial result kept in a narrower type?"]
+    if case.pattern == "level" and answer and answer.expected == case.n:
+        said += ["Every element is 1, so the result counts those that reach it."]
+    if case.schedule == "split-warps":
+        said += ["A warp's lanes drifted apart here, so __activemask() found only some together."]
+    if case.multiprocessors == LARGE_GPU:
+        grids = ", then ".join(f"{launch.blocks:,}" for launch in result.launches[:_GRIDS_SHOWN])
+        said += [f"This ran on a simulated GPU with {LARGE_GPU} multiprocessors"]
+        said[-1] += f", in grids of {grids}." if grids else "."
+        right = [each.case.n for each in results if each.passed and each.case.n < case.n]
+        said += [f"It is right at n = {max(right):,}." if right else ""]
+        said += ["Does each step reach all that the one before left, and each index fit its type?"]
+    return " ".join(filter(None, said))
+
+
 def _tolerance(answer: Answer) -> str:
-    return f"Rounding may account for {answer.tolerance:.3g} at most." if answer.tolerance else ""
+    return (
+        f"Rounding may account for {answer.tolerance:.3g} at most."
+        if 0 < answer.tolerance < 1e300
+        else ""
+    )
 
 
 def _other_sizes(smallest: int, sizes: list[int]) -> str:

@@ -9,11 +9,10 @@ import click
 
 from reducelab.base.errors import ExitCode, UsageError
 from reducelab.commands import _shared as shared
-from reducelab.model.problem import MAX_N
+from reducelab.model.problem import MAX_N, size_name
 from reducelab.student.bench_entries import select_entries
 from reducelab.timing.bench_rows import Bench
 from reducelab.timing.benching import SIZES, run_bench
-from reducelab.timing.samples import size_name
 from reducelab.toolchain.gpu import require_gpu
 from reducelab.views.bench_tables import Table, against_cub_table, harris_table
 from reducelab.views.terminal.style import aligned, progress_line, show, styled, wrapped

@@ -12,7 +12,7 @@ from reducelab.base.errors import UsageError
 from reducelab.checking.stages import check
 from reducelab.commands import _shared as shared
 from reducelab.model.lab import Lab
-from reducelab.model.options import CheckOptions, Device
+from reducelab.model.options import SCHEMES, CheckOptions, Device, Scheme
 from reducelab.model.problem import MAX_N
 from reducelab.model.result import CheckResult
 from reducelab.student.choosing import choose
@@ -41,6 +41,8 @@ Examples:
 @click.option("--seed", type=shared.SEED, metavar="N", help="Draw other inputs and schedules.")
 @click.option("--n", type=click.IntRange(0, MAX_N), metavar="N", help="Run this size alone.")
 @click.option("--trace", is_flag=True, help="Print shared memory at each barrier, for one size.")
+@click.option("--quick", is_flag=True, help="Stop after the short inputs.")
+@click.option("--scheme", type=click.Choice(SCHEMES), help="Mark by this, not by the course's.")
 @shared.course_option
 @shared.json_option
 def command(
@@ -50,6 +52,8 @@ def command(
     seed: int | None,
     n: int | None,
     trace: bool,
+    quick: bool,
+    scheme: Scheme | None,
     course: Path | None,
     as_json: bool,
 ) -> None:
@@ -58,12 +62,14 @@ def command(
     LAB is 03, 3 or 03-sequential. In a student's folder it can be left out.
     """
     chosen = choose(lab_name, file, course)
+    rules = chosen.options
     options = replace(
-        chosen.options,
+        rules.under(scheme) if scheme and scheme != rules.scheme else rules,
         device=device,
         seed=chosen.options.seed if seed is None else seed,
         n=_TRACED_N if trace and n is None else n,
         trace=trace,
+        quick=quick,
     )
     if as_json:
         result = check_and_record(chosen.lab, chosen.file, options, chosen.folder)
@@ -78,7 +84,8 @@ def check_and_record(
 ) -> CheckResult:
     with progress_line() as progress:
         result = check(lab, file, options, progress)
-    if folder and _is_own_file(lab, file, folder) and options.n is None and not result.unjudged:
+    is_final = options.n is None and not result.unjudged and not (options.quick and result.passed)
+    if folder and _is_own_file(lab, file, folder) and is_final:
         outcome = Outcome(result.passed, result.score, result.max_score, result.causes)
         try:
             folder.record(lab.name, outcome)
@@ -95,7 +102,7 @@ def check_and_show(
     if options.trace and result.cases:
         _print_trace(lab, result)
     own_folder = folder if folder and _is_own_file(lab, file, folder) else None
-    print_result(result, _next_step(lab, result, own_folder))
+    print_result(result, _next_step(lab, result, own_folder, options.quick))
     return result
 
 
@@ -111,12 +118,14 @@ def _print_trace(lab: Lab, result: CheckResult) -> None:
     print_trace(Console(highlight=False), result.cases[0].launches, lab.type)
 
 
-def _next_step(lab: Lab, result: CheckResult, folder: StudentFolder | None) -> str | None:
+def _next_step(
+    lab: Lab, result: CheckResult, folder: StudentFolder | None, quick: bool
+) -> str | None:
     again = f"reducelab check {lab.number}"
     again += "" if folder else f" --file {shlex.quote(result.file)}"
     if result.unjudged:
         return None
-    if result.only_n is not None and result.passed:
+    if (quick or result.only_n is not None) and result.passed:
         return again
     if result.passed:
         following = folder.next_unpassed() if folder else None

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from reducelab.base.text import printable
+from reducelab.classroom.grading.store import Store
 from reducelab.classroom.pipeline import Request, grade_class
 from reducelab.classroom.reports.summary import showing_progress, summary_json, summary_lines
 from reducelab.model.course import load_course
@@ -57,7 +58,7 @@ def command(
     **request: Any,
 ) -> None:
     """Grade a class: a download from Canvas or Moodle, or a folder for each student."""
-    course = load_course(course_file)
+    course = load_course(course_file, scheme=Store(request["out"]).scheme)
     course = replace(
         course,
         selection=labs or course.selection,

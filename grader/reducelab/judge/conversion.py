@@ -30,6 +30,8 @@ def read_case(case: Case, data: Json, source: Source) -> CaseResult:
         Call(
             tuple(_operation(each, source) for each in call["operations"]),
             read_answer(call["answer"]) if "answer" in call else None,
+            call["printf_calls"],
+            call["bytes_copied_back"],
         )
         for call in data["calls"]
     )
@@ -76,6 +78,8 @@ def read_findings(report: Json, program: Program) -> tuple[list[Finding], Findin
 
 def _operation(data: Json, source: Source) -> Operation:
     launch = data.get("simulated") or data.get("launch")
+    if launch:
+        launch |= {key: value for key, value in data.items() if key.startswith("skipped_")}
     return Operation(**known_fields(Operation, data, launch=launch and read_launch(launch, source)))
 
 

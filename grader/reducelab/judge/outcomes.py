@@ -1,9 +1,9 @@
 """The cases that the judge is given, and what comes of them. docs/judge.md explains each field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from reducelab.model.finding import Finding
+from reducelab.model.finding import Finding, merged
 from reducelab.model.launch import Launch
 from reducelab.model.problem import Pattern
 
@@ -20,6 +20,7 @@ CaseStatus = Literal[
     "device-hang",
     "forbidden",
     "unsupported",
+    "over-budget",
     "skipped",
 ]
 
@@ -39,6 +40,9 @@ class Case:
     trace_block: int | None = None  # and this block's trace
     schedule: Schedule = "seeded"
     multiprocessors: int = 0  # on the simulator; 0 is its default
+    races: Literal["all", "global"] = "all"  # the memory in which the simulator looks for races
+    skip: Literal["idle", "alike"] = "idle"  # the blocks that it need not run
+    budget: int = 0  # instructions for all the cases of its process; past that, none is judged
 
     @property
     def label(self) -> str:
@@ -78,6 +82,8 @@ class Call:
 
     operations: tuple[Operation, ...]
     answer: Answer | None = None
+    printf_calls: int = 0  # by the simulated device
+    bytes_copied_back: int = 0
 
     @property
     def launches(self) -> tuple[Launch, ...]:
@@ -96,6 +102,15 @@ class CaseResult:
         return self.status == "pass"
 
     @property
+    def launches(self) -> tuple[Launch, ...]:
+        """The first call's."""
+        return self.calls[0].launches if self.calls else ()
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.case.skip == "alike" and any(each.skipped_blocks for each in self.launches)
+
+    @property
     def wrong_answer(self) -> Answer | None:
         answers = (call.answer for call in self.calls)
         return next((answer for answer in answers if answer and not answer.correct), None)
@@ -112,3 +127,12 @@ class LabReport:
     stdout: str = ""
     stderr: str = ""
     truncated: bool = False
+
+    def __add__(self, other: "LabReport") -> "LabReport":
+        return replace(
+            self,
+            cases=self.cases + other.cases,
+            findings=merged(self.findings + other.findings),
+            stdout=self.stdout + other.stdout,
+            stderr=self.stderr + other.stderr,
+        )

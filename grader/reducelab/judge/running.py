@@ -23,6 +23,7 @@ from reducelab.model.result import RunResult
 from reducelab.toolchain.building import Program
 
 MAX_HANGS = 3
+_PRINTF_CALLS = MAX_OUTPUT_CHARACTERS  # what later ones print would not be kept
 # The exit codes of a program that something else may have killed, such as the kernel when it is
 # short of memory. Such a death counts only if it happens again.
 _KILLED = (128 + signal.SIGKILL, 128 + signal.SIGTERM)
@@ -46,6 +47,8 @@ def _worth_trying(cases: Sequence[Case], results: dict[int, CaseResult]) -> list
     settled = any(each.status in ("forbidden", "unsupported") for each in results.values())
     if settled or len(hung) >= MAX_HANGS:
         return []
+    # A new process would bring a new budget.
+    hung += [each.case.group for each in results.values() if each.case.budget and not each.passed]
     return [
         index
         for index, case in enumerate(cases)
@@ -64,7 +67,7 @@ def judge_lab(
     """Judges the cases in order. After a crash, the rest get a fresh process and device."""
     common = ["lab", f"--device={device}", *problem_arguments(problem)]
     common += [*_limit_arguments(limits.CALL_TIME), f"--judge-memory={limits.JUDGE_MEMORY.value}"]
-    common.append(f"--judge-time={limits.JUDGING_TIME.value}")
+    common += [f"--judge-time={limits.JUDGING_TIME.value}", f"--printf-calls={_PRINTF_CALLS}"]
     deadline = time.monotonic() + limits.JUDGING_TIME.value * limits.PATIENCE
     results: dict[int, CaseResult] = {}
     findings: list[Finding] = []
@@ -78,11 +81,17 @@ def judge_lab(
             if report["state"] == "crash" and report["exit_code"] in _KILLED:
                 report = invoke_judge(command, seconds=deadline - time.monotonic())
         except JudgeLimitError as error:
+            if cases[waiting[0]].budget:  # the limit is then the simulator's own
+                results[waiting[0]] = CaseResult(cases[waiting[0]], "over-budget")
+                continue
             results[waiting[0]] = CaseResult(cases[waiting[0]], "crash")
             findings.append(Finding("crash", str(error)))
             break
         for index, data in zip(waiting, report["cases"], strict=False):
             results[index] = read_case(cases[index], data, program.source)
+        if report["cases"][-1]["status"] == "over-budget":  # host code may take that badly
+            label = cases[waiting[len(report["cases"]) - 1]].label
+            report["findings"] = [each for each in report["findings"] if each["case"] != label]
         found, unsupported = read_findings(report, program)
         findings += found
         reports.append(report)
@@ -148,14 +157,19 @@ def _case_argument(case: Case) -> str:
     return "--case=" + ",".join(options)
 
 
+def _setup_arguments(case: Case, seed: int) -> list[str]:
+    arguments = _device_arguments(seed, case.schedule, case.multiprocessors)
+    arguments += [f"--dry={case.dry:d}", f"--races={case.races}", f"--skip={case.skip}"]
+    if case.budget:
+        # The budget caps the memory that is touched. Addresses are reserved for several times more.
+        memory = limits.LONG_DEVICE_MEMORY.value
+        arguments += [f"--budget={case.budget}", f"--device-memory={memory}"]
+        arguments += [f"--judge-memory={8 * memory}"]
+    return arguments
+
+
 def _process_arguments(cases: Sequence[Case], seed: int) -> list[str]:
     """The arguments for as many of the first cases as can share one process and device."""
-    first = cases[0]
-
-    def fits(case: Case) -> bool:
-        same_device = (case.schedule, case.multiprocessors)
-        return case.dry == first.dry and same_device == (first.schedule, first.multiprocessors)
-
-    arguments = _device_arguments(seed, first.schedule, first.multiprocessors)
-    arguments += ["--dry"] if first.dry else []
-    return arguments + [_case_argument(case) for case in takewhile(fits, cases)]
+    setup = _setup_arguments(cases[0], seed)
+    sharing = takewhile(lambda case: _setup_arguments(case, seed) == setup, cases)
+    return [*setup, *map(_case_argument, sharing)]

@@ -10,7 +10,14 @@ from reducelab.base.errors import UsageError
 from reducelab.base.toml_table import Table
 from reducelab.model.catalog import all_labs, find_lab, select_labs
 from reducelab.model.lab import Lab
-from reducelab.model.options import NEAR_THE_SOLUTION, CheckOptions, Thresholds, Weights
+from reducelab.model.options import (
+    NEAR_THE_SOLUTION,
+    SCHEMES,
+    CheckOptions,
+    Scheme,
+    Thresholds,
+    Weights,
+)
 
 _LARGEST_SEED = 2**63 - 1
 
@@ -64,25 +71,32 @@ class Course:
             lines += _assignments(
                 weight=self.rules(lab).weight,
                 seed=options.seed if seeds else None,
+                scheme=options.scheme,
                 lockstep=options.lockstep_warning,
+                early_exit=options.exit_warning,
             )
             lines += _assignments("parts.", **asdict(options.weights))
             lines += _assignments("bandwidth.", **asdict(options.thresholds))
         return "\n".join(lines) + "\n"
 
 
-def load_course(file: Path | None, *, handed_out: bool = False) -> Course:
-    """`handed_out` is for the copy that `init` put in a student's folder."""
+def load_course(file: Path | None, *, handed_out: bool = False, scheme: Scheme = "fair") -> Course:
+    """`handed_out` is for the copy that `init` put in a student's folder.
+
+    `scheme` holds unless the file names its own, or is of format 1 and so keeps the strict one.
+    """
     if file is None:
-        return Course()
+        return Course(default_rules=LabRules(CheckOptions().under(scheme)))
     table = Table.load(file, formats.COURSE_FILE)
-    if handed_out and table.get("format", int, 1) == 1:
-        _forget_default_thresholds(table)
+    if table.get("format", int, 1) == 1:
+        scheme = "strict"
+        if handed_out:
+            _forget_default_thresholds(table)
     own_labs = _path(table, "own_labs")
     if own_labs and not own_labs.is_dir():
         table.fail("own_labs", f"names {own_labs}, which is not a folder")
     folders = (own_labs,) if own_labs else ()
-    defaults = LabRules(_options(table, CheckOptions()))
+    defaults = LabRules(_options(table, CheckOptions().under(scheme)))
     course = Course(
         file=file.absolute(),
         title=table.get("title", str, Course.title),
@@ -150,9 +164,15 @@ def _options(table: Table, defaults: CheckOptions) -> CheckOptions:
     if weights.results + weights.safety + weights.technique == 0:
         table.fail("parts", "must give some marks to results, safety or technique")
     thresholds = _thresholds(table.table("bandwidth"), defaults.thresholds)
-    lockstep = table.get("lockstep", bool, defaults.lockstep_warning)
+    scheme = table.choice("scheme", SCHEMES, defaults.scheme)
+    defaults = defaults if scheme == defaults.scheme else defaults.under(scheme)
     return replace(
-        defaults, seed=seed, weights=weights, thresholds=thresholds, lockstep_warning=lockstep
+        defaults,
+        seed=seed,
+        weights=weights,
+        thresholds=thresholds,
+        lockstep_warning=table.get("lockstep", bool, defaults.lockstep_warning),
+        exit_warning=table.get("early_exit", bool, defaults.exit_warning),
     )
 
 

@@ -31,6 +31,7 @@ class Lab:
     point: tuple[str, ...] = ()  # parts or groups that must pass before all marks count
     starter_fails: tuple[str, ...] = ()  # until then, only these earn marks
     starter_findings: tuple[str, ...] = ()
+    teaches: tuple[str, ...] = ()  # the rules that are its step; by default, the starter's
     libraries: tuple[str, ...] = ()
     bandwidth: str = "none"  # what it is timed against: solution, cub or none
     reproducible: bool = False
@@ -42,6 +43,12 @@ class Lab:
     @property
     def problem(self) -> Problem:
         return Problem(self.type, self.operation, self.shape)
+
+    @property
+    def starter_rules(self) -> tuple[str, ...]:
+        """The technique rules that the starter is known to fail."""
+        named = (finding.split() for finding in self.starter_findings)
+        return tuple(words[1] for words in named if words[:1] == ["technique"] and words[1:])
 
     @property
     def has_rounding_inputs(self) -> bool:

@@ -27,6 +27,7 @@ def load_lab(folder: Path) -> Lab:
     groups = _all_groups(table)
     goals = (*_MARKED_PARTS, *(group.name for group in groups))
     point = table.choices("point", goals, ["technique"])
+    rules = table.get_list("technique", dict)
     lab = Lab(
         folder=folder,
         title=table.get("title", str),
@@ -36,12 +37,13 @@ def load_lab(folder: Path) -> Lab:
         point=point,
         starter_fails=table.choices("starter_fails", goals, point),
         starter_findings=table.get_list("starter_findings", str),
+        teaches=table.choices("teaches", [str(rule.get("rule")) for rule in rules]),
         libraries=table.choices("libraries", LIBRARIES),
         bandwidth=table.choice("bandwidth", ("solution", "cub", "none"), "solution"),
         reproducible=table.get("reproducible", bool, False),
         capped_grid=table.get("capped_grid", bool, False),
         groups=groups,
-        technique=table.get_list("technique", dict),
+        technique=rules,
         hints=_hints(table.table("hints")),
     )
     table.finish()

@@ -77,6 +77,8 @@ class Launch:
     headers: tuple[str, ...] = ()
     lines: tuple[LineCounters, ...] = ()
     trace: Trace | None = None
+    skipped_blocks: int = 0  # in a sampled launch; the counters leave them out
+    skipped_input_bytes: int = 0
 
     @property
     def blocks(self) -> int:

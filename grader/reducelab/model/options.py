@@ -1,15 +1,21 @@
 """What a student or a course can choose about a check."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 DEFAULT_SEED = 1
 NEAR_THE_SOLUTION = 1.2
 MATCHES_CUB = 1.03  # two timings of one program differ by as much
 Device = Literal["auto", "sim", "gpu"]
+Scheme = Literal["fair", "strict"]
+SCHEMES: tuple[Scheme, ...] = get_args(Scheme)
 # Told in a few words what is about to be done.
 Progress = Callable[[str], None]
+
+
+class Milestone(str):
+    """A step of progress that is a result in itself, and so stays on the screen."""
 
 
 def no_progress(_step: str) -> None:
@@ -44,5 +50,12 @@ class CheckOptions:
     weights: Weights = Weights()
     thresholds: Thresholds = Thresholds()
     lockstep_warning: bool = False  # Harris's one-warp volatile tail costs no marks
+    exit_warning: bool = False  # nor does a thread that misses a barrier by returning
+    scheme: Scheme = "fair"
+    quick: bool = False  # stop after the short rung
     require_confinement: bool = False  # raise UsageError where the kernel lacks a guard
     cache: bool = True
+
+    def under(self, scheme: Scheme) -> "CheckOptions":
+        """With a scheme, and the rule that goes with it."""
+        return replace(self, scheme=scheme, exit_warning=scheme == "strict")

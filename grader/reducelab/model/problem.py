@@ -6,7 +6,9 @@ from typing import Literal
 Element = Literal["int", "long long", "float", "double"]
 Reduction = Literal["sum", "min", "max", "dot"]
 Shape = Literal["plain", "weighted", "rows"]
-Pattern = Literal["mixed", "positive", "negative", "small", "rounding"]
+Pattern = Literal[
+    "mixed", "positive", "negative", "small", "rounding", "wide", "level", "cancelling"
+]
 MAX_N = 2**30
 
 
@@ -38,3 +40,7 @@ class Problem:
         if self.operation == "dot":
             inputs = f"const {name} *a, const {name} *b, size_t n"
         return f"void reduce({inputs}, {name} *out, {name} *scratch)"
+
+
+def size_name(n: int) -> str:
+    return f"2^{n.bit_length() - 1}" if n > 1 and n.bit_count() == 1 else f"{n:,}"

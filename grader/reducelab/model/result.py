@@ -10,6 +10,8 @@ from reducelab.model.finding import Finding
 from reducelab.model.launch import Launch
 
 Status = Literal["pass", "partial", "fail", "not-measured"]
+# `beyond` fails by being a later step. `unjudged` had nothing to look at.
+RuleStatus = Literal["pass", "fail", "beyond", "unjudged"]
 PART_NAMES = ("results", "safety", "technique", "bandwidth")
 
 
@@ -34,6 +36,7 @@ class CaseRun:
     actual: str = ""
     bits: int | None = None  # of the first call's answer
     launches: tuple[Launch, ...] = ()
+    sampled: bool = False  # some blocks that read the input were not run
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,15 @@ class CheckResult:
     only_n: int | None = None  # set where one size ran alone, for no marks
     unjudged: Finding | None = None  # why the grader could not judge; the score then means nothing
     gpu_fault: str = ""  # why a GPU that is there was not used
+    rules: dict[str, RuleStatus] = field(default_factory=dict)  # the lab's technique rules
+    is_parallel: bool = True  # many threads combine the values, whether or not by the lab's step
+    # The longest input that a GPU can be given, where the code prints or copies back much.
+    quiet_up_to: int | None = None
+
+    @property
+    def largest_n(self) -> int:
+        """The longest input that was tried."""
+        return max((case.n for case in self.cases), default=0)
 
     def without_gpu(self, fault: str) -> "CheckResult":
         """This simulated result, standing as the grade."""
@@ -101,6 +113,7 @@ class CheckResult:
                 for case in self.cases
             ],
             "notes": list(self.notes),
+            "largest_n": self.largest_n,
             "unjudged": self.unjudged.to_json() if self.unjudged else None,
         }
 
@@ -109,6 +122,7 @@ class CheckResult:
         fields = dict(data)
         if fields.pop("format") > formats.JSON_OUTPUT:
             raise UsageError("This result was written by a newer reducelab than this one.")
+        fields.pop("largest_n", None)
         fields.update(
             parts={name: Part(**part) for name, part in data["parts"].items()},
             findings=tuple(map(Finding.from_json, data["findings"])),

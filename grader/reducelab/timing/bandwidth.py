@@ -9,7 +9,8 @@ from reducelab.base.formats import Json
 from reducelab.model.finding import Finding
 from reducelab.model.lab import Lab
 from reducelab.model.options import Progress
-from reducelab.timing.samples import STEADY_N, Heat, size_name
+from reducelab.model.problem import size_name
+from reducelab.timing.samples import STEADY_N, Heat
 from reducelab.timing.timer import ProgramFailedError, time_programs
 from reducelab.toolchain.building import Program
 from reducelab.toolchain.gpu import Gpu

@@ -10,9 +10,10 @@ from pathlib import Path
 from reducelab.base.errors import GraderError
 from reducelab.model.lab import Lab
 from reducelab.model.options import Progress
+from reducelab.model.problem import size_name
 from reducelab.timing.bench_rows import CUB, Bench, Row
 from reducelab.timing.reference import built_cub, built_file, cub_can_do
-from reducelab.timing.samples import Heat, size_name
+from reducelab.timing.samples import Heat
 from reducelab.timing.timer import ProgramFailedError, Timing, time_programs
 from reducelab.toolchain.building import BuildError, MissingLibraryError, Program
 from reducelab.toolchain.discovery import find_toolchain

@@ -50,7 +50,3 @@ class Heat:
         if self.n >= STEADY_N and spread > _MOST_SPREAD:
             return f"the reference's times varied by {spread:.0%}"
         return ""
-
-
-def size_name(n: int) -> str:
-    return f"2^{n.bit_length() - 1}" if n > 1 and n.bit_count() == 1 else f"{n:,}"

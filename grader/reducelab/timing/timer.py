@@ -13,8 +13,9 @@ from reducelab.judge.invoking import JudgeError, invoke_judge, problem_arguments
 from reducelab.model.finding import Finding
 from reducelab.model.lab import Lab
 from reducelab.model.options import Progress
+from reducelab.model.problem import size_name
 from reducelab.timing.lock import gpu_lock
-from reducelab.timing.samples import Heat, Samples, size_name
+from reducelab.timing.samples import Heat, Samples
 from reducelab.toolchain.building import Program
 from reducelab.toolchain.gpu import Gpu
 

@@ -3,8 +3,8 @@
 import statistics
 from collections.abc import Sequence
 
+from reducelab.model.problem import size_name
 from reducelab.timing.bench_rows import CUB, HARRIS_STEPS, Bench, Row
-from reducelab.timing.samples import size_name
 
 Table = list[list[str]]  # the first row is the heading
 

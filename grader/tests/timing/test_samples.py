@@ -1,6 +1,7 @@
 import pytest
 
-from reducelab.timing.samples import STEADY_N, Heat, Samples, size_name
+from reducelab.model.problem import size_name
+from reducelab.timing.samples import STEADY_N, Heat, Samples
 
 STEADY = Samples((100, 101, 100, 99, 100))
 JITTERY = Samples((100, 150, 80, 120, 100))

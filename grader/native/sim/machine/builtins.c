@@ -116,6 +116,9 @@ static const char *print_conversion(Caller caller, const char *at, uint64_t *val
 }
 
 static void device_printf(Caller caller) {
+    Machine *machine = caller.warp->run->machine;
+    uint64_t limit = machine->options.printf_limit;
+    if (++machine->printf_calls > limit && limit) return;
     char format[MAX_STRING] = "";
     uint64_t values = argument(caller, 1);
     for (const char *at = read_string(caller, argument(caller, 0), format); *at;) {

@@ -62,6 +62,7 @@ Allocation *heap_allocate(Machine *machine, uint64_t size, const AllocationOptio
 
 static DeviceStatus allocate(Device *device, size_t size, const AllocationOptions *options,
                              uint64_t *address) {
+    if (is_over_budget((Machine *)device, 0, 0)) return DEVICE_NOT_SUPPORTED;
     Allocation *allocation =
         heap_allocate((Machine *)device, size, options ? options : &(AllocationOptions){0});
     if (!allocation) return DEVICE_OUT_OF_MEMORY;

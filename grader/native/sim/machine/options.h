@@ -29,6 +29,7 @@ typedef struct {
     uint64_t stall_limit;   // the same, with no block finishing; default 2e8
     uint64_t memory_limit;  // bytes of device memory; default 1 GiB
     uint64_t budget;  // warp instructions in all launches; it also caps the memory that is touched
+    uint64_t printf_limit;  // calls; later ones print nothing, and cost next to nothing
     RaceScope races;
     Skipping skipping;
     const char *toolkit_dir;  // code from headers under it is blamed on its caller's line

@@ -14,11 +14,15 @@ DeviceStatus give_up(Machine *machine, Site site, const char *format, ...) {
 bool is_over_budget(Machine *machine, uint64_t steps, uint64_t bytes) {
     enum { MOST_BACKED_BYTES = 96 << 20 };
     if (!machine->options.budget) return false;
+    uint64_t backed = 0;
     for (uint32_t i = 0; i < machine->allocations.count; i++) {
-        const Backdrop *backdrop = machine->allocations.items[i]->storage.backdrop;
-        bytes += backdrop ? backdrop->page_count * PAGE_BYTES : 0;
+        const Allocation *allocation = machine->allocations.items[i];
+        const Backdrop *backdrop = allocation->storage.backdrop;
+        if (!allocation->is_variable)
+            backed += backdrop ? backdrop->page_count * PAGE_BYTES : allocation->storage.size;
     }
-    if (machine->steps_spent + steps > machine->options.budget || bytes > MOST_BACKED_BYTES) {
+    if (machine->steps_spent + steps > machine->options.budget ||
+        larger(backed, bytes) > MOST_BACKED_BYTES) {
         machine->is_over_budget = true;
         machine->fault = DEVICE_NOT_SUPPORTED;
     }

@@ -86,6 +86,8 @@ typedef struct {
     uint64_t garbage_seed;              // for the contents of new memory
     uint64_t grid_workspace;  // the address of grid.sync()'s counter; 0 until it is needed
     uint64_t input_address, input_size;  // a lab's input, which kernels may only read
+    uint64_t second_input_address;       // a dot product's; otherwise 0
+    uint64_t printf_calls;               // by all threads, so far
     uint64_t steps_spent;                // by the runs that have ended
     bool is_over_budget;                 // then `fault` says nothing against the program
     uint32_t run_serial;                 // how many runs have begun

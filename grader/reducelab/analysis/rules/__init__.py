@@ -43,3 +43,20 @@ _DECLARED: tuple[Rule, ...] = (
     warps.explain_lockstep,
 )
 RULES = {rule_name(rule): rule for rule in _DECLARED}
+
+# These read the levels of a tree in shared memory, and so mean nothing without one.
+NEED_THE_TREE: tuple[Rule, ...] = (
+    steps.scattered_threads,
+    steps.packed_threads,
+    steps.strided_slots,
+    steps.barrier_per_level,
+    steps.barrier_free_last_warp,
+    steps.unrolled,
+)
+# A run that fails one of these has no parallel tree of any kind.
+PARALLEL: tuple[Rule, ...] = (
+    teamwork.parallel_loads,
+    teamwork.no_atomic_per_element,
+    teamwork.no_serial_sum,
+    teamwork.few_results,
+)

@@ -7,7 +7,7 @@ from reducelab.model.launch import Launch
 from reducelab.model.libraries import refused_library
 
 LARGEST_CAP = 65535
-_BLOCK_SIZES = (64, 128, 256, 512, 1024)
+_BLOCK_SIZES = range(64, 1025)
 _WRITES_MEMORY = {"memset": "a memset", "copy": "a copy", "upload": "a copy from the host"}
 
 
@@ -27,8 +27,7 @@ def block_size(evidence: Evidence) -> Failures:
         if sample.threads not in _BLOCK_SIZES:
             yield failure(
                 f"{sample.launch.kernel} is launched with a block size of {sample.threads}",
-                "This step shares the work among a block's threads: "
-                "use a power of two from 64 to 1024.",
+                "This step shares the work among a block's threads: use from 64 to 1024.",
                 *busiest_line(sample.launch, "input_loads"),
             )
 
@@ -80,6 +79,15 @@ def one_launch(evidence: Evidence, *, allow_memset: bool = False) -> Failures:
                     "One launch should do it all: the last block to finish writes the answer.",
                     *busiest_line(call.launches[-1], "global_stores"),
                 )
+            for launch in call.launches if result.wrong_answer else ():
+                if launch.blocks > 1 and not (
+                    launch.counters["global_atomics"] or launch.cooperative
+                ):
+                    yield failure(
+                        f"with n = {result.case.n:,}, no block combines the others' results",
+                        "In one launch, blocks need an atomic to meet: to add, or to take tickets.",
+                        *busiest_line(launch, "global_stores"),
+                    )
             for operation in call.operations:
                 if operation.kind in _WRITES_MEMORY and not allow_memset:
                     yield failure(

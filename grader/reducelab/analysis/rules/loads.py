@@ -1,7 +1,7 @@
 """Rules about how the input is read."""
 
 from reducelab.analysis.evidence import Evidence, input_bytes
-from reducelab.analysis.failures import Failures, busiest_line, failure
+from reducelab.analysis.failures import Failures, busiest_line, failure, overshoot
 from reducelab.analysis.rules.host import input_launches
 
 _SECTOR_BYTES = 32
@@ -46,7 +46,9 @@ def elements_per_thread(evidence: Evidence, *, count: int) -> Failures:
         most = sample.counters["most_input_bytes_per_thread"] // evidence.element_bytes
         needed = -(-sample.n // (count * sample.threads))
         if most != count:
-            yield failure(f"a thread loads {_elements(most)}", goal, *sites)
+            yield (failure if most < count else overshoot)(
+                f"a thread loads {_elements(most)}", goal, *sites
+            )
         if launch.blocks > 1.5 * needed:
             seen = f"n = {sample.n:,} gets {launch.blocks:,} blocks, where {needed:,} would do"
             yield failure(seen, f"{goal} The grid should be just large enough for that.", *sites)

@@ -21,14 +21,19 @@ _GOAL = (
 
 
 def tree_levels(sample: Sample) -> list[tuple[int, Level]]:
-    """Each level with the number of additions that a binary tree makes there."""
-    additions = sample.threads // 2
+    """Each level with the most additions that a binary tree makes there."""
+    additions = 1 << _depth(sample) >> 1
     levels = []
     for level in sample.levels:
         levels.append((additions, level))
         whole_warp = any(event.op == "warp-reduce" for event in level.events)
         additions //= WARP if whole_warp else 2
     return levels
+
+
+def _depth(sample: Sample) -> int:
+    """A block whose size is no power of two needs as many levels as the next that is."""
+    return (sample.threads - 1).bit_length()
 
 
 def shared_tree(evidence: Evidence) -> Failures:
@@ -46,7 +51,7 @@ def shared_tree(evidence: Evidence) -> Failures:
 
 
 def _too_deep(sample: Sample) -> Failures:
-    depth = sample.threads.bit_length() - 1
+    depth = _depth(sample)
     if len(sample.levels) > depth + _MOST_HAND_OVERS:
         taken = Counter(read.thread for level in sample.levels for read in level.reads)
         thread, count = taken.most_common(1)[0]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from reducelab.analysis.evidence import Evidence, Sample
-from reducelab.analysis.failures import Failures, at, busiest_line, failure
+from reducelab.analysis.failures import Failures, at, busiest_line, failure, overshoot
 from reducelab.analysis.rules.one_tree import tree_levels
 from reducelab.analysis.tree import Level
 from reducelab.model.launch import WARP
@@ -23,7 +23,7 @@ def _shared_by_several(evidence: Evidence) -> Iterator[Level]:
 def scattered_threads(evidence: Evidence) -> Failures:
     for level in _shared_by_several(evidence):
         if level.working_warps <= level.fewest_warps:
-            yield failure(
+            yield overshoot(
                 "the working threads are packed side by side",
                 "That is a later step. Here each thread adds to its own slot, "
                 "so threads 0, 2, 4, ... work at the first level and 0, 4, 8, ... at the next.",
@@ -52,9 +52,9 @@ def strided_slots(evidence: Evidence) -> Failures:
         for level in _levels(sample, fewest=2)[1:]:
             for event in level.events:
                 if event.conflict == 1:
-                    yield failure("the tree's loads have no bank conflicts", goal, at(event))
+                    yield overshoot("the tree's loads have no bank conflicts", goal, at(event))
         if sample.counters["shared_conflicts"] < sample.counters["barriers"] / 4:
-            yield failure("most blocks have no bank conflicts", goal)
+            yield overshoot("most blocks have no bank conflicts", goal)
 
 
 def no_bank_conflicts(evidence: Evidence) -> Failures:
@@ -73,7 +73,7 @@ def barrier_per_level(evidence: Evidence) -> Failures:
     for sample in evidence.traced:
         for before, level in pairwise(_levels(sample)):
             if level.phase == before.phase or level.in_registers:
-                yield failure(
+                yield overshoot(
                     "two levels of the tree run with no block barrier between them",
                     "This step keeps a tree in shared memory, with __syncthreads() at every "
                     "level. Removing the last warp's barriers is the next step.",

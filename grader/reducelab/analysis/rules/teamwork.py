@@ -45,7 +45,7 @@ def _block_input(sample: Sample) -> int:
 def no_atomic_per_element(evidence: Evidence) -> Failures:
     for sample in evidence.samples:
         kind = max(("global_atomics", "shared_atomics"), key=sample.counters.__getitem__)
-        work = max(sample.n, sample.launch.blocks * sample.threads)
+        work = max(sample.n, (sample.launch.blocks - sample.launch.skipped_blocks) * sample.threads)
         results = sample.outputs if evidence.lab.shape == "weighted" else 1
         if sample.counters[kind] > results * work / (_THREADS_PER_RESULT / 2):
             yield failure(

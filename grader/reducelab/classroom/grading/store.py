@@ -23,6 +23,7 @@ from reducelab.base.formats import Json
 from reducelab.classroom.grading.jobs import Job
 from reducelab.classroom.grading.record import Record
 from reducelab.model.lab import Lab
+from reducelab.model.options import Scheme
 
 Stage = Literal["sim", "gpu"]
 
@@ -31,6 +32,12 @@ class Store:
     def __init__(self, out: Path) -> None:
         self.out = out.absolute()
         self.folder = self.out / "store"
+
+    @property
+    def scheme(self) -> Scheme:
+        """Marks that have been given out must not change when reducelab is upgraded."""
+        began = self.read("store.json") if self.folder.is_dir() else None
+        return "strict" if began and began["format"] == 1 else "fair"
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:

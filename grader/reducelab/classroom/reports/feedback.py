@@ -36,8 +36,11 @@ def reproducing_command(course: Course, lab: Lab, result: CheckResult) -> str:
     words = ["reducelab", "check", lab.number, "--file", lab.file_name]
     words += ["--seed", str(options.seed), "--device", "auto" if on_gpu else "sim"]
     is_own_lab = lab.folder.parent in course.lab_folders
-    if course.file and (is_own_lab or options != replace(CheckOptions(), seed=options.seed)):
+    usual = replace(CheckOptions(), seed=options.seed).under(options.scheme)
+    if course.file and (is_own_lab or options != usual):
         words += ["--course", course.file.name]
+    if options.scheme != CheckOptions.scheme:
+        words += ["--scheme", options.scheme]
     return shlex.join(words)
 
 

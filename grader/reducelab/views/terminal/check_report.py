@@ -6,6 +6,7 @@ import click
 
 from reducelab.base import paths
 from reducelab.model.lab import Lab
+from reducelab.model.problem import size_name
 from reducelab.model.result import CheckResult, Part
 from reducelab.views.terminal.finding_report import Listing, finding_lines
 from reducelab.views.terminal.style import show, show_blocks, styled, wrapped
@@ -67,8 +68,11 @@ def _verdict(result: CheckResult) -> str:
         return styled("Not judged.", "doubtful")
     style = "good" if result.passed else "bad"
     if result.only_n is None:
-        verdict = "Passed" if result.passed else "Not passed"
-        return styled(f"{verdict}: {result.score:g} of {result.max_score:g}.", style)
+        marks = f"{result.score:g} of {result.max_score:g}."
+        if not result.passed:
+            return styled(f"Not passed: {marks}", style)
+        tried = f" Right at every size tried, up to {size_name(result.largest_n)}."
+        return styled(f"Passed: {marks}", style) + tried
     if not result.passed:
         return styled(f"n = {result.only_n} fails.", style)
     answer = f": {result.cases[0].actual}" if result.cases[0].actual else ""

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 import click
 
 from reducelab.base.text import printable
+from reducelab.model.options import Milestone
 
 _WIDEST = 100
 _QUIET_SECONDS = 5
@@ -75,7 +76,11 @@ def progress_line() -> Iterator[Callable[[str], None]]:
 
         def tell(step: str) -> None:
             nonlocal spin
-            if is_terminal:
+            if isinstance(step, Milestone):
+                cleanup.close()
+                spin = None
+                show([styled(step, "faint")], err=True)
+            elif is_terminal:
                 spin = spin or cleanup.enter_context(_spinner())
                 spin(printable(step))
             elif time.monotonic() - started > _QUIET_SECONDS:

@@ -35,7 +35,7 @@ static uint64_t fill_parameters(Device *sim, const KernelInfo *info, uint8_t *pa
         uint32_t size = info->parameters[i].size;
         uint64_t value = SMALL_NUMBER;
         if (size == sizeof value && i != 1) value = last_buffer = new_buffer(sim);
-        if (i == 0 && last_buffer) sim_watch_input(sim, last_buffer, BUFFER_BYTES);
+        if (i == 0 && last_buffer) sim_watch_input(sim, last_buffer, BUFFER_BYTES, 0);
         memcpy(parameters + info->parameters[i].offset, &value,
                size < sizeof value ? size : sizeof value);
     }

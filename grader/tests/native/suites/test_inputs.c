@@ -25,7 +25,7 @@ static void make(InputSpec spec) {
     second = realloc(second, bytes.second + 1);
     memory = memory_device();
     input_generate(&input, &spec);
-    ck_assert_int_eq(input_upload(&input, &memory.device, (uint64_t)in, (uint64_t)second), 0);
+    ck_assert_int_eq(input_upload(&input, &memory.device, (uint64_t)in, (uint64_t)second, NULL), 0);
 }
 
 static InputSpec example(int number, Reduction reduction, Shape shape) {

@@ -7,8 +7,8 @@ from pathlib import Path
 from gpu.targets import targets_of, targets_table
 from reducelab.base import paths
 from reducelab.base.formats import Json
+from reducelab.model.problem import size_name
 from reducelab.timing.bench_rows import CUB, HARRIS_STEPS, Bench
-from reducelab.timing.samples import size_name
 from reducelab.views.bench_tables import Table, against_cub_table, harris_table
 
 MEASURED = paths.DOCS / "performance"

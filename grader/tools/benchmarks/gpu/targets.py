@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from reducelab.model.catalog import select_labs
 from reducelab.model.lab import Lab
+from reducelab.model.problem import size_name
 from reducelab.timing.bench_rows import HARRIS_STEPS, Bench, Row
 from reducelab.timing.benching import SIZES, lab_entry, run_bench
-from reducelab.timing.samples import STEADY_N, size_name
+from reducelab.timing.samples import STEADY_N
 from reducelab.toolchain.gpu import Gpu, find_gpu, why_no_gpu
 from reducelab.views.bench_tables import Table, speeds_over_cub
 from reducelab.views.terminal.style import aligned, progress_line

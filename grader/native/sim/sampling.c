@@ -1,0 +1,279 @@
+// 2^30 elements take millions of blocks, nearly all of which do the same thing in another place.
+//
+// A block that runs leaves a footprint: how many instructions it took, the shape of its loads from
+// the input, and each other load, store and atomic in global memory. Three blocks are alike if
+// their footprints agree in every value, and each address is a linear function of the block's
+// number.
+//
+// For a range of blocks, the first, the last and one drawn between them are run. If they are alike,
+// those between are taken to be alike too: memory is checked for the values that they would load,
+// and their stores and atomics are made for them. If not, each half is tried by itself. So this is
+// a bisection that finds where blocks start to differ, as at the input's end, and runs just those.
+// One drawn block is kept until all the rest are done, since the last to finish may have a job of
+// its own. Later launches then see the memory that a whole run would have left.
+//
+// With SKIP_ALIKE the input must hold one value throughout, but for its two ends. SKIP_IDLE needs
+// no such input, as it skips only blocks that load none of it: most of a fixed grid, when n is
+// small.
+#include "sim/sampling.h"
+
+#include "base/random.h"
+
+enum {
+    FEWEST_BLOCKS = 32,             // a smaller grid is hardly more than the sample
+    FEWEST_IDLE_THREADS = 1 << 18,  // fewer are cheap, and running them all may show more
+    MOST_BLOCKS_RUN = 2048,         // past this, there is no pattern to find
+    MOST_EFFECTS = 1 << 14,
+};
+
+// One lane's access to one element of global memory, other than the input.
+typedef struct {
+    const Instruction *instruction;
+    Storage *storage;
+    uint64_t at;
+    uint64_t value;  // loaded or stored, or the atomic's operand
+} Effect;
+
+typedef struct Footprint {
+    uint32_t block;
+    bool is_unique;  // it did something that cannot be made up for another block
+    uint64_t steps;
+    uint64_t input_start;  // the address of its first load from the input
+    uint64_t input_shape;  // a hash of all such loads, as distances from that one
+    uint64_t input_bytes;
+    VECTOR(Effect) effects;
+} Footprint;
+
+static void record_input(Footprint *footprint, const Access *access) {
+    uint64_t base = access->array.address, first = first_lane(access->lanes);
+    if (!footprint->input_start) footprint->input_start = base + access->at[first];
+    FOR_LANES (lane, access->is_dense ? lane_bit(first) : access->lanes)
+        footprint->input_shape = hash_pair(footprint->input_shape + access->lanes,
+                                           base + access->at[lane] - footprint->input_start);
+    if (access->is_input)
+        footprint->input_bytes += (uint64_t)access->size * lane_count(access->lanes);
+}
+
+static bool can_be_repeated(const Access *access) {
+    const Instruction *instruction = access->instruction;
+    if (instruction->op == OP_LOAD) return !access->not_all_written;
+    for (int i = 0; i < instruction->source_count; i++)
+        if (access->lanes & tainted_lanes(access->warp, instruction->source[i])) return false;
+    if (instruction->op == OP_STORE) return true;
+    if (access->not_all_written || instruction->variant == COMBINE_SWAP_IF_EQUAL) return false;
+    return !instruction->is_float ||
+           (instruction->elements == 1 && instruction->size >= 4 &&
+            instruction->arithmetic.float_bits[0] == 8 * instruction->size);
+}
+
+static void on_access(void *state, Access *access) {
+    Footprint *footprint = ((Sampler *)state)->recording;
+    if (access->array.space != SPACE_GLOBAL || footprint->is_unique) return;
+    const Machine *machine = access->warp->run->machine;
+    const Instruction *instruction = access->instruction;
+    if (access->is_input || access->array.address == machine->second_input_address) {
+        footprint->is_unique = machine->options.skipping == SKIP_IDLE || instruction->op != OP_LOAD;
+        record_input(footprint, access);
+        return;
+    }
+    footprint->is_unique = !can_be_repeated(access) || footprint->effects.count > MOST_EFFECTS;
+    for (uint64_t element = 0; element < instruction->elements; element++)
+        FOR_LANES (lane, access->lanes)
+            *PUSH(footprint->effects) = (Effect){
+                instruction, access->array.storage, access->at[lane] + element * instruction->size,
+                access->values[element][lane] & low_bytes(instruction->size)};
+}
+
+const Observer FOOTPRINT_RECORDER = {.access = on_access};
+
+static bool has_stopped(const Sampler *sampler) {
+    return sampler->has_given_up || sampler->block->run->status;
+}
+
+static Footprint run_block(Sampler *sampler, uint32_t id) {
+    enum { STEPS_FOR_ANY_BLOCK = 30000000, INPUT_BYTES_A_STEP = 24 };
+    Footprint footprint = {.block = id};
+    Run *run = sampler->block->run;
+    if (has_stopped(sampler)) return footprint;
+    const SimOptions *options = &run->machine->options;
+    uint64_t start = run->steps, random = run->random;
+    // Even a block that reads the whole input by itself takes fewer steps.
+    uint64_t most_steps = options->skipping == SKIP_IDLE
+                              ? UINT64_MAX
+                              : STEPS_FOR_ANY_BLOCK + run->machine->input_size / INPUT_BYTES_A_STEP;
+    sampler->recording = &footprint;
+    run->random = sampler->schedule;  // so that alike blocks do things in the same order
+    bool has_ended = run_block_alone(sampler->block, id, most_steps);
+    run->random = random;
+    sampler->recording = NULL;
+    footprint.steps = run->steps - start;
+    sampler->blocks_run++;
+    if (options->skipping == SKIP_ALIKE && sampler->blocks_run > MOST_BLOCKS_RUN) {
+        sampler->has_given_up = true;
+        is_over_budget(run->machine, run->steps / sampler->blocks_run * run->block_count, 0);
+    }
+    if (!has_ended && !run->status) sampler->has_given_up = true;
+    return footprint;
+}
+
+// How far an address moves from one block to the next, between two footprints.
+static int64_t stride(const Footprint *low, const Footprint *high, uint64_t from, uint64_t to) {
+    return (int64_t)(to - from) / (int64_t)(high->block - low->block);
+}
+
+static bool is_linear(const Footprint *three[3], uint64_t low, uint64_t middle, uint64_t high) {
+    uint64_t step = (uint64_t)stride(three[0], three[2], low, high);
+    return middle == low + step * (three[1]->block - three[0]->block) &&
+           high == low + step * (three[2]->block - three[0]->block);
+}
+
+static bool are_alike(const Footprint *three[3]) {
+    const Footprint *low = three[0], *middle = three[1], *high = three[2];
+    for (int i = 0; i < 3; i++) {
+        const Footprint *each = three[i];
+        if (each->is_unique || each->steps != low->steps || each->input_shape != low->input_shape ||
+            each->input_bytes != low->input_bytes || each->effects.count != low->effects.count)
+            return false;
+        for (uint32_t j = 0; j < low->effects.count; j++) {
+            const Effect *a = &low->effects.items[j], *b = &each->effects.items[j];
+            if (a->instruction != b->instruction || a->storage != b->storage ||
+                a->value != b->value)
+                return false;
+        }
+    }
+    for (uint32_t j = 0; j < low->effects.count; j++)
+        if (!is_linear(three, low->effects.items[j].at, middle->effects.items[j].at,
+                       high->effects.items[j].at))
+            return false;
+    return is_linear(three, low->input_start, middle->input_start, high->input_start);
+}
+
+// Whether each block between the two would load what they did.
+static bool loads_agree(const Footprint *low, const Footprint *high) {
+    for (uint32_t j = 0; j < low->effects.count; j++) {
+        const Effect *load = &low->effects.items[j];
+        if (load->instruction->op != OP_LOAD) continue;
+        uint64_t step = (uint64_t)stride(low, high, load->at, high->effects.items[j].at);
+        uint64_t between = high->block - low->block - 1, at = load->at;
+        uint32_t size = load->instruction->size;
+        for (uint64_t left = step ? between : smaller(between, 1); left > 0; left--) {
+            at += step;
+            const Backdrop *backdrop = load->storage->backdrop;
+            if (backdrop && !backdrop->is_backed[at >> PAGE_BITS])
+                storage_back(load->storage, at, 1);
+            if (!is_written(load->storage, at, size) ||
+                read_bits(load->storage->bytes + at, size) != load->value)
+                return false;
+        }
+    }
+    return true;
+}
+
+// The inputs' sums are exact in any order, so many equal additions are one multiplication.
+static uint64_t add_floats(const Effect *atomic, uint64_t old, uint64_t times) {
+    union {
+        uint64_t bits;
+        float single;
+        double real;
+    } sum = {old}, term = {atomic->value};
+    if (atomic->instruction->size == 4)
+        sum.single = (float)(sum.single + (double)times * term.single);
+    else
+        sum.real += (double)times * term.real;
+    return sum.bits;
+}
+
+static void apply(const Effect *effect, uint64_t at, uint64_t times) {
+    const Instruction *instruction = effect->instruction;
+    Storage *storage = effect->storage;
+    uint32_t size = instruction->size;
+    if (instruction->op == OP_STORE) {
+        write_bits(storage->bytes + at, size, effect->value);
+        write_bits(storage->states + at, size, ALL_WRITTEN);
+        return;
+    }
+    uint64_t value = read_bits(storage->bytes + at, size);
+    if (instruction->is_float)
+        value = add_floats(effect, value, times);
+    else if (instruction->variant == COMBINE_ADD)
+        value += times * effect->value;
+    else
+        while (times--) value = combine_integers(instruction, value, effect->value);
+    write_bits(storage->bytes + at, size, value);
+}
+
+// Makes the stores and atomics of each block between the two.
+static void stand_in(Sampler *sampler, const Footprint *low, const Footprint *high) {
+    Run *run = sampler->block->run;
+    uint64_t between = high->block - low->block - 1;
+    for (uint32_t j = 0; between && j < low->effects.count && !run->status; j++) {
+        const Effect *effect = &low->effects.items[j];
+        if (effect->instruction->op == OP_LOAD) continue;
+        uint64_t step = (uint64_t)stride(low, high, effect->at, high->effects.items[j].at);
+        uint64_t at = effect->at, saved_page = UINT64_MAX;
+        for (uint64_t left = step ? between : 1; left > 0 && !run->status; left--) {
+            at += step;
+            if (at >> PAGE_BITS != saved_page) {
+                saved_page = at >> PAGE_BITS;
+                undo_save(&run->undo, effect->storage, at, run->serial);
+                if (is_over_budget(run->machine, 0, 0)) run->status = DEVICE_NOT_SUPPORTED;
+            }
+            apply(effect, at, step ? 1 : between);
+        }
+    }
+    sampler->skipped_blocks += between;
+    sampler->skipped_input_bytes += between * low->input_bytes;
+}
+
+// Deals with the blocks between two that have run.
+static void bisect(Sampler *sampler, const Footprint *low, const Footprint *high) {
+    uint32_t gap = high->block - low->block;
+    if (gap < 2 || has_stopped(sampler)) return;
+    uint32_t drawn = gap / 2 - gap / 8 + random_next(&sampler->block->run->random) % (gap / 4 + 1);
+    Footprint middle = run_block(sampler, low->block + drawn);
+    if (!has_stopped(sampler) && are_alike((const Footprint *[]){low, &middle, high}) &&
+        loads_agree(low, &middle) && loads_agree(&middle, high)) {
+        stand_in(sampler, low, &middle);
+        stand_in(sampler, &middle, high);
+    } else {
+        bisect(sampler, low, &middle);
+        bisect(sampler, &middle, high);
+    }
+    free(middle.effects.items);
+}
+
+static void run_and_forget(Sampler *sampler, uint32_t id) {
+    free(run_block(sampler, id).effects.items);
+}
+
+// Deals with the blocks from `first` up to, but not including, `end`.
+static void cover(Sampler *sampler, uint32_t first, uint32_t end) {
+    // A grid's first and last blocks often differ, and a bisection would be slow to find just that.
+    if (first == 0 && first < end) run_and_forget(sampler, first++);
+    if (end == sampler->block->run->block_count && first < end) run_and_forget(sampler, --end);
+    if (end - first == 1) run_and_forget(sampler, first);
+    if (end - first < 2) return;
+    Footprint low = run_block(sampler, first), high = run_block(sampler, end - 1);
+    bisect(sampler, &low, &high);
+    free(low.effects.items);
+    free(high.effects.items);
+}
+
+void sample_grid(Run *run, void *state) {
+    Sampler *sampler = state;
+    *sampler = (Sampler){.block = block_create(run, 0), .schedule = random_next(&run->random)};
+    uint32_t last_to_finish = random_next(&run->random) % run->block_count;
+    cover(sampler, 0, last_to_finish);
+    cover(sampler, last_to_finish + 1, run->block_count);
+    run_and_forget(sampler, last_to_finish);
+    block_free(sampler->block);
+}
+
+bool is_worth_sampling(const Machine *machine, const Launch *launch) {
+    const SimOptions *options = &machine->options;
+    uint64_t blocks = volume(launch->grid), threads = blocks * volume(launch->block);
+    if (!options->skipping || launch->cooperative || blocks <= FEWEST_BLOCKS) return false;
+    // Bytes for threads: four or eight threads to an element, so that most must be idle.
+    return options->skipping == SKIP_ALIKE ||
+           (threads >= FEWEST_IDLE_THREADS && threads >= machine->input_size);
+}

@@ -1,0 +1,130 @@
+"""The fair marking scheme: each fault is charged once, and the starter's own work earns nothing.
+
+First each part is marked by itself. What the starter already had then counts in proportion to the
+progress that has been made from it.
+"""
+
+from reducelab.checking.parts import all_right, part, safety_errors
+from reducelab.model.finding import Finding
+from reducelab.model.lab import GATE_GROUP, Lab
+from reducelab.model.options import Weights
+from reducelab.model.result import CheckResult, Part
+
+# Shares of the technique marks that a failed rule costs.
+_THE_STEP, _ANOTHER_RULE = 2 / 3, 1 / 3
+# Of a group that fails beside a safety error, which may be all that is wrong with it. More, and
+# adding a race to a wrong answer would raise its mark.
+_FORGIVEN = 1 / 2
+_WITHOUT_A_TREE = 1 / 4  # of the new result marks
+_CHEATS = {"no-library": "a library does the work", "reads-input": "no kernel reduces the input"}
+# With one of these broken, a right answer may have come by another route than the step.
+_PROVE_THE_STEP = {"reads-once", "shared-tree", "one-result", "blocks-alike"}
+
+
+def fair_parts(lab: Lab, seen: CheckResult, weights: Weights) -> dict[str, Part]:
+    unsafe = _unsafe(seen)
+    marked = {
+        "results": _results(seen, bool(unsafe)),
+        "safety": (float(not unsafe), _named(unsafe) or "no errors found"),
+        "technique": _technique(lab, seen),
+    }
+    new = {name: share * (name in lab.starter_fails) for name, (share, _) in marked.items()}
+    mended = [name for name, passed in seen.groups.items() if passed and _is_new(lab, name)]
+    new["results"] = len(mended) / max(len(seen.groups), 1)
+    progress, why = _progress(lab, seen, marked)
+    if cheat := next((why for rule, why in _CHEATS.items() if seen.rules.get(rule) == "fail"), ""):
+        new, progress, why = dict.fromkeys(new, 0), 0, f"nothing counts, since {cheat}"
+    elif not seen.is_parallel:
+        new = {**dict.fromkeys(new, 0), "results": new["results"] * _WITHOUT_A_TREE}
+        progress, why = 0, "little counts until many threads combine the values, as in a tree"
+    parts = {}
+    for name, (share, summary) in marked.items():
+        earned = share if progress == 1 else new[name] + (share - new[name]) * progress
+        summary = f"{summary}, but {why}" if earned < share else summary
+        parts[name] = part(earned, getattr(weights, name), summary)
+    return parts
+
+
+def _is_new(lab: Lab, group: str) -> bool:
+    return group in lab.starter_fails or "results" in lab.starter_fails
+
+
+def _unsafe(seen: CheckResult) -> list[Finding]:
+    """A refused launch that spoils an answer is charged there."""
+    is_wrong = not all(seen.groups.values())
+    return [each for each in safety_errors(seen) if not (each.kind == "launch-error" and is_wrong)]
+
+
+def _named(errors: list[Finding]) -> str:
+    kinds = list(dict.fromkeys(each.kind for each in errors))
+    return f"lost for the {' and the '.join(kinds)} above" if kinds else ""
+
+
+def _results(seen: CheckResult, is_unsafe: bool) -> tuple[float, str]:
+    failing = sum(not passed for passed in seen.groups.values())
+    if not failing:
+        return 1, all_right(seen)
+    wrong = {case.n for case in seen.cases if not case.passed}
+    tried = len({case.n for case in seen.cases})
+    summary = "wrong in a timed run"
+    if wrong:
+        where = f"from n = {min(wrong):,} up" if len(wrong) > 1 else f"at n = {min(wrong):,}"
+        summary = f"wrong for {len(wrong)} of {tried} sizes, {where}"
+    if is_unsafe:
+        summary += "; half of that is let off, as the safety error may be its cause"
+    return 1 - failing * (1 - _FORGIVEN * is_unsafe) / len(seen.groups), summary
+
+
+def _technique(lab: Lab, seen: CheckResult) -> tuple[float, str]:
+    broken = [name for name, status in seen.rules.items() if status in ("fail", "beyond")]
+    is_right = seen.groups.get(GATE_GROUP, False)
+    if not broken:
+        if "unjudged" in seen.rules.values() or not (seen.rules or is_right):
+            return 0, "no run got far enough to show it"
+        return 1, "the run shows this lab's technique"
+    named = f"it breaks the rule{'s' * (len(broken) > 1)} {', '.join(broken)}"
+    step = set(lab.teaches or lab.starter_rules)
+    unproved = _PROVE_THE_STEP.intersection(broken) - (set() if is_right else {"reads-once"})
+    if unproved or not seen.is_parallel:
+        return 0, f"the run does not show this lab's step: {named}"
+    others = _ANOTHER_RULE * len(set(broken) - step)
+    if step.intersection(broken):
+        return max(round(1 - _THE_STEP - others, 9), 0), f"this lab's step is missing: {named}"
+    return max(round(1 - others, 9), 0), f"this lab's step is there, but {named}"
+
+
+def _progress(
+    lab: Lab, seen: CheckResult, marked: dict[str, tuple[float, str]]
+) -> tuple[float, str]:
+    """How much of what the starter lacks is done, from 0 to 1, and what waits for the rest."""
+    met = {name: share == 1 for name, (share, _) in marked.items()} | seen.groups
+    is_right = seen.groups.get(GATE_GROUP, False)
+    if all(met.get(goal) for goal in lab.point) and (is_right or "technique" in lab.starter_fails):
+        return 1, ""
+    if "technique" in lab.starter_fails:
+        # A rule goes unjudged where there is no tree in shared memory, but there may be another.
+        moved_on = {"pass", "beyond", *["unjudged"] * is_right}
+        if any(seen.rules.get(rule) in moved_on for rule in lab.starter_rules):
+            return 1, ""
+    goals = [goal for goal in lab.starter_fails if goal != "technique"]
+    if not goals:
+        return 0, "the starter had that already; it counts once this lab's step is taken"
+    # Deleting the racing code is no mend, so a safety error is gone only if the answer is right.
+    mended = sum(met.get(goal, False) and (is_right or goal != "safety") for goal in goals)
+    done = mended / len(goals) if "results" not in goals else _share_passed(seen)
+    if is_right and lab.starter_findings:
+        left = {f"{each.kind} {each.pattern}" for each in safety_errors(seen)}
+        left |= {each.kind for each in safety_errors(seen)}
+        gone = [each for each in lab.starter_findings if _is_safety(each) and each not in left]
+        done = max(done, len(gone) / len(lab.starter_findings))
+    if not done:
+        return 0, "the starter had that already; it counts as this lab's bug is mended"
+    return done, f"only {done:.0%} of that counts, as only so much of this lab's bug is mended"
+
+
+def _share_passed(seen: CheckResult) -> float:
+    return sum(seen.groups.values()) / max(len(seen.groups), 1)
+
+
+def _is_safety(finding: str) -> bool:
+    return finding.split()[0] not in ("wrong-result", "technique")

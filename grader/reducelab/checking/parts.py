@@ -1,0 +1,24 @@
+"""What both marking schemes are built from."""
+
+from reducelab.model.finding import Finding
+from reducelab.model.problem import size_name
+from reducelab.model.result import CheckResult, Part, Status
+
+NOT_MEASURED = Part("not-measured")
+_NOT_SAFETY = ("compile-error", "wrong-result", "technique")
+
+
+def part(share: float, weight: float, summary: str) -> Part:
+    status: Status = "pass" if share == 1 else "partial" if share > 0 else "fail"
+    return Part(status, share * weight, weight, summary)
+
+
+def safety_errors(seen: CheckResult) -> list[Finding]:
+    return [each for each in seen.findings if each.is_error and each.kind not in _NOT_SAFETY]
+
+
+def all_right(seen: CheckResult) -> str:
+    """The summary of results that pass: how far they were tried, and how."""
+    whole = max((case.n for case in seen.cases if not case.sampled), default=0)
+    sampled = f"; past {size_name(whole)}, by sampling blocks" if whole < seen.largest_n else ""
+    return f"right at every size tried, up to {size_name(seen.largest_n)}{sampled}"

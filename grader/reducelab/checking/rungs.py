@@ -1,0 +1,166 @@
+"""The long and full rungs, which judge a file at the sizes that the short cases cannot reach.
+
+The long rung runs every block, on sizes drawn from the seed, as far as a budget of instructions
+allows. The full rung goes on to 2^30, and runs only some blocks of each launch (see
+native/sim/sampling.c). What it finds there is confirmed by a whole run, where that is affordable.
+"""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reducelab.checking.cases import LARGE_GPU, draw, on_other_devices
+from reducelab.checking.trial import Trial
+from reducelab.judge.outcomes import Case, CaseResult, LabReport
+from reducelab.model.finding import Finding
+from reducelab.model.lab import Lab
+from reducelab.model.problem import MAX_N
+
+LONG_GROUP, FULL_GROUP = "long-inputs", "full-size"
+LONGEST_WHOLE_N = 1 << 25
+# In warp instructions. A case is sized to take about the first, and a process stops at the second.
+_LONG_CASE_COST, BUDGET = 50_000_000, 400_000_000
+_WIDE_SIZES = (2, 61, 1000, 20011)
+_SPLIT_WARP_SIZES = (61, 1000, 2053, 5003)
+_CANCELLING_SIZES = (200, 1000, 5003, 50021)
+_MOST_BYTES_COPIED_BACK = 32 << 20
+# A block that really ran shows these, whatever the skipped ones would have done.
+_SHOWN_BY_ONE_BLOCK = {"launch-error", "out-of-bounds", "misaligned", "crash", "step-limit"}
+
+
+def climb(trial: Trial, short: Sequence[CaseResult], *, lanes_may_drift: bool) -> LabReport:
+    """Both rungs, for a file that has passed the `short` cases.
+
+    They run side by side, but the full rung counts only if the long one passes.
+    """
+    dice, cost = random.Random(f"rungs {trial.seed}"), cost_of_an_element(short)
+    largest = within(short, "bytes_copied_back", _MOST_BYTES_COPIED_BACK)
+    longest = min(LONGEST_WHOLE_N, largest, int(_LONG_CASE_COST / cost))
+    lanes = _long_lanes(trial.lab, dice, longest, short, lanes_may_drift)
+    sampled = [sampled_case(n) for n in _full_sizes(trial.lab, dice) if n <= largest]
+    full, first, *others = trial.run_side_by_side([sampled, *lanes])
+    long = judged(trial.lab, sum(others, first))
+    if not is_clean(long):
+        return long
+    return long + confirmed(trial, judged(trial.lab, full), cost)
+
+
+def long_case(n: int, multiprocessors: int = LARGE_GPU, group: str = LONG_GROUP) -> Case:
+    return Case(n, group=group, multiprocessors=multiprocessors, races="global", budget=BUDGET)
+
+
+def sampled_case(n: int, group: str = FULL_GROUP) -> Case:
+    return replace(long_case(n, group=group), pattern="level", skip="alike")
+
+
+def cost_of_an_element(results: Sequence[CaseResult]) -> float:
+    """In warp instructions, as the longest case shows it."""
+    longest = max(results, key=lambda result: result.case.n)
+    instructions = sum(launch.counters["instructions"] for launch in longest.launches)
+    return max(instructions, 1) / max(longest.case.n, 1)
+
+
+def within(results: Sequence[CaseResult], counter: str, most: int) -> int:
+    """The size at which a count of a call's reaches `most`, if it grows with n as it has so far."""
+    ran = [result for result in results if result.calls and result.case.n and not result.is_sampled]
+    counts = {result.case.n: getattr(result.calls[0], counter) for result in ran}
+    if not counts or counts[max(counts)] <= counts[min(counts)]:
+        return MAX_N
+    return int(min(max(counts) * most // counts[max(counts)], MAX_N))
+
+
+def is_clean(report: LabReport) -> bool:
+    errors = (finding for finding in report.findings if finding.is_error)
+    return all(result.passed for result in report.cases) and not any(errors)
+
+
+def judged(lab: Lab, report: LabReport) -> LabReport:
+    """Without the cases that were not finished, and with each that left input unread as wrong.
+
+    A long input holds zeros, so that its sum stays exact, and a right answer can then be luck.
+    """
+    cases, findings = [], list(report.findings)
+    unread = None
+    for result in report.cases:
+        if result.passed and (read := _elements_read(lab, result)) < result.case.n:
+            result = replace(result, status="wrong")
+            unread = unread or _unread(result.case, read)
+        if result.status not in ("over-budget", "skipped"):
+            cases.append(result)
+    if unread and not any(result.wrong_answer for result in cases):
+        findings.append(unread)
+    return replace(report, cases=tuple(cases), findings=tuple(findings), stdout="", stderr="")
+
+
+def confirmed(trial: Trial, report: LabReport, cost: float) -> LabReport:
+    """Sampled cases up to the first that fails, which must fail in a whole run too.
+
+    One that is too long for that is believed, since sampling was right at each smaller size.
+    """
+    errors = [finding for finding in report.findings if finding.is_error]
+    for index, result in enumerate(report.cases):
+        own = [each for each in errors if each.details.get("case") == result.case.label]
+        if result.passed and not own:
+            continue
+        is_shown = not result.is_sampled or any(each.kind in _SHOWN_BY_ONE_BLOCK for each in own)
+        if is_shown or cost * result.case.n > BUDGET:
+            break
+        whole = judged(trial.lab, trial.run([replace(result.case, skip="idle")]))
+        if whole.cases and is_clean(whole):  # so sampling does not suit this program
+            return replace(whole, cases=report.cases[:index] + whole.cases)
+        break
+    return report
+
+
+def _long_lanes(
+    lab: Lab, dice: random.Random, longest: int, short: Sequence[CaseResult], lanes_may_drift: bool
+) -> list[list[Case]]:
+    def drawn(share: int) -> int:
+        return draw(dice, longest // share * 5 // 8, longest // share)
+
+    top = long_case(drawn(1))
+    on_a_small_gpu = [
+        *(replace(long_case(n, 0), pattern="wide") for n in _WIDE_SIZES),
+        long_case(drawn(16), 0),
+        replace(long_case(drawn(8), 0), pattern="positive"),
+    ]
+    in_turns = [replace(long_case(drawn(64)), schedule="interleaved")]
+    in_turns += [
+        replace(long_case(n, 0), schedule="split-warps", races="all")
+        for n in _SPLIT_WARP_SIZES * lanes_may_drift
+    ]
+    if not (lab.reproducible and lab.problem.can_round):
+        return [[top], on_a_small_gpu, in_turns]
+    # The same bits at every size that runs: each is tried on a large GPU, and on small ones.
+    sizes = sorted({result.case.n for result in short} | {case.n for case in on_a_small_gpu})
+    rounded = [replace(long_case(n), pattern="rounding") for n in sizes]
+    rounded += [replace(long_case(n), pattern="cancelling") for n in _CANCELLING_SIZES]
+    top = replace(top, pattern="rounding")
+    elsewhere = on_other_devices(lab, rounded)
+    elsewhere = [case for case in elsewhere if case.schedule != "interleaved" or case.n < 1 << 18]
+    return [[top, *rounded], [replace(top, multiprocessors=1)], elsewhere, on_a_small_gpu, in_turns]
+
+
+def _full_sizes(lab: Lab, dice: random.Random) -> list[int]:
+    if lab.shape == "rows":  # the lab owns the grid, so size makes little difference
+        return [draw(dice, 1 << 24, 1 << 25), MAX_N]
+    powers = [1 << power for power in range(17, MAX_N.bit_length())]
+    sizes = {MAX_N - 1, *powers[1::2], *(power // 2 + 1 for power in powers)}
+    return sorted(sizes | {draw(dice, power // 2, power) for power in powers})
+
+
+def _elements_read(lab: Lab, result: CaseResult) -> int:
+    if any(each.kind == "copy" and each.reads_input for each in result.calls[0].operations):
+        return result.case.n  # the kernels may read the copy
+    read = sum(each.counters["input_bytes"] + each.skipped_input_bytes for each in result.launches)
+    return read // lab.problem.element_bytes
+
+
+def _unread(case: Case, read: int) -> Finding:
+    return Finding(
+        "wrong-result",
+        f"with n = {case.n}, the kernels read only {read:,} of the elements",
+        why="The result was right only because the others happened not to change it. Work out "
+        "the grid for this n by hand: does it, with any loop, reach the last element?",
+        details={"n": case.n, "device": "sim", "case": case.label},
+    )
