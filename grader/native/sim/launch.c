@@ -78,6 +78,7 @@ static void attach_observers(Sim *sim, Races *races) {
     observer_attach(machine, &BOUNDS_CHECK, &sim->findings);
     observer_attach(machine, &UNWRITTEN_CHECK, &sim->taints);
     if (races) observer_attach(machine, &RACE_CHECK, races);
+    observer_attach(machine, &READ_ONLY_LOAD_CHECK, &sim->read_only_loads);
     observer_attach(machine, &BARRIER_CHECK, &sim->findings);
     observer_attach(machine, &WARP_MASK_CHECK, &sim->taints);
     observer_attach(machine, &PROGRESS_CHECK, &sim->findings);

@@ -9,6 +9,7 @@ typedef struct {
     Machine machine;  // first, so that a Device * is also a Sim *
     Findings findings;
     Taints taints;
+    ReadOnlyLoads read_only_loads;
     Profile profile;  // of the latest launch
     Trace trace;      // likewise
 } Sim;

@@ -47,6 +47,7 @@ Device *sim_create(const SimOptions *options) {
     properties_install(&machine->device);
     sim->trace.wanted_block = -1;
     sim->taints.findings = &sim->findings;
+    sim->read_only_loads.taints = &sim->taints;
     // This one stays attached, since the host can use a tainted value long after its launch.
     observer_attach(machine, &TAINT_REPORTER, &sim->taints);
     return &machine->device;

@@ -108,3 +108,13 @@ Taint taint_from(Taints *taints, TaintSource source);
 // Adds the second site, where the value was used, if that is in the same module.
 void note_use(Finding *finding, const Kernel *kernel, Use use, const Instruction *instruction);
 void taints_free(Taints *taints);
+
+// The state of READ_ONLY_LOAD_CHECK. Apart from `taints`, it lasts for one run.
+typedef struct {
+    Taints *taints;  // takes the loads that may be stale
+    bool is_needed;  // the kernel has an ld.global.nc; if not, stores are not even marked
+    Map pages;       // from a page of global memory to the list of what has been written there
+    Arena arena;     // holds those lists
+} ReadOnlyLoads;
+
+extern const Observer READ_ONLY_LOAD_CHECK;

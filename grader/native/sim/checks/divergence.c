@@ -15,30 +15,44 @@ static void report_split(Findings *findings, const Block *block, ThreadAt first,
         "loop that only some of them take.";
 }
 
-static void report_leavers(Findings *findings, const Block *block, ThreadAt waiter) {
+static uint32_t first_exited_thread(const Block *block) {
+    const Warp *warp = block->warps;
+    while (warp->alive == warp->existing) warp++;
+    return warp->index * LANES + first_lane(warp->existing & ~warp->alive);
+}
+
+static void report_exited(Findings *findings, const Block *block, ThreadAt waiter) {
     const Run *run = block->run;
     Finding *finding = finding_add(findings, (FindingKey){run->kernel, "barrier-divergence", true,
                                                           waiter.instruction, NULL, 0});
     if (!finding) return;
-    finding_say(finding, "%u threads of block %u exit without reaching a barrier",
-                run->block_threads - block->alive_threads, block->id);
+    finding_say(finding, "thread %u of block %u exits without reaching a barrier",
+                first_exited_thread(block), block->id);
     finding_note(finding, run->kernel, waiter.instruction,
-                 "the rest of the block, %u in all, waits here", block->alive_threads);
+                 "it is reached by only %u of the block's %u threads", block->alive_threads,
+                 run->block_threads);
+    finding->pattern = "missed-by-exit";
     finding->why =
-        "Every thread should reach it: move it out of the `if`, or drop the early return. Today's "
-        "GPUs count an exited thread as arrived, but it writes nothing more for the others to "
-        "read.";
+        "Every thread of a block must reach each __syncthreads(), even one with no work left. Move "
+        "it out of the `if`, or drop the early return or break. A GPU often lets this pass, by "
+        "counting a thread that has exited as arrived.";
 }
 
-// Barriers with a thread count are meant to be reached from different places.
+// A barrier opens only once every thread has arrived or exited, so the schedule cannot hide one
+// that missed it. Barriers with a thread count are meant to be reached from different places.
 static void on_barrier(void *findings, Block *block, int number) {
     const Barrier *barrier = &block->barriers[number];
     if (barrier->expected) return;
-    if (barrier->elsewhere.instruction)
+    if (barrier->elsewhere.instruction) {
         report_split(findings, block, barrier->first, barrier->elsewhere);
-    else if (block->alive_threads < block->run->block_threads &&
-             !location_of(block->run->module, barrier->first.instruction)->in_library)
-        report_leavers(findings, block, barrier->first);
+        return;
+    }
+    if (block->alive_threads == block->run->block_threads) return;
+    // The user answers for block.sync() or BlockReduce in their own kernel, but not for CUB's
+    // kernels.
+    const Location *location = location_of(block->run->module, barrier->first.instruction);
+    if (location->has_user_site || !location->in_library)
+        report_exited(findings, block, barrier->first);
 }
 
 static void on_stalled(void *findings, Block *block, Stall stall) {

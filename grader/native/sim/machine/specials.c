@@ -27,6 +27,7 @@ static uint64_t warp_wide_value(const Warp *warp, const Instruction *instruction
         case SPECIAL_BLOCK: return warp->block->position[detail];
         case SPECIAL_GRID_SIZE: return run->launch->grid[detail];
         case SPECIAL_WARP: return warp->index;
+        // Whichever lanes the schedule has left together: under split-warps, a random few.
         case SPECIAL_ACTIVE_MASK: return lanes;
         case SPECIAL_MULTIPROCESSOR: return warp->block->id % multiprocessors;
         case SPECIAL_MULTIPROCESSORS: return multiprocessors;

@@ -20,8 +20,7 @@ static const Choice ORDERS[] = {{"volatile", ORDER_VOLATILE},
 
 // These change speed, never values.
 static void drop_cache_hints(Decoder *decoder) {
-    static const char *const HINTS[] = {"nc",
-                                        "ca",
+    static const char *const HINTS[] = {"ca",
                                         "cg",
                                         "cs",
                                         "lu",
@@ -49,6 +48,7 @@ static Token take_access_modifiers(Decoder *decoder) {
     instruction->elements = take_choice(decoder, VECTORS);
     Token type = take_type(decoder);
     if (instruction->size * instruction->elements > MAX_ACCESS_BYTES) decode_fail(decoder);
+    instruction->is_non_coherent = instruction->op == OP_LOAD && take_modifier(decoder, "nc");
     if (decoder->modifier_count) drop_cache_hints(decoder);
     return type;
 }

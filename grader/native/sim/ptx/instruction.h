@@ -98,6 +98,7 @@ typedef struct {
     bool seeds_swap;    // a load that supplies the guess of a compare-and-swap
     bool loads_a_part;  // a load that may be one piece of a whole struct
     bool is_move;
+    bool is_non_coherent;  // ld.global.nc, which need not see the stores of its own launch
     Operand guard, address, result[MAX_ELEMENTS], source[ARITHMETIC_MAX_SOURCES];
     int64_t offset;     // added to `address`; a special register's axis
     uint32_t target;    // of a branch; the length of a branch table
