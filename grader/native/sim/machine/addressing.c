@@ -152,6 +152,7 @@ LaneMask for_each_access(Warp *warp, const Instruction *instruction, LaneMask la
     while (lanes && !warp->run->status) {
         if (admit(&access, &addresses, lanes)) {
             access.tainted = access.not_all_written = 0;
+            access.is_from_backdrop = false;
             lanes &= ~access.lanes;
             perform(&access);
         } else {

@@ -86,6 +86,7 @@ bool read_backdrop(Access *access, Row *loaded) {
                 storage_back(storage, access->at[lane], 1);
         return false;
     }
+    access->is_from_backdrop = true;
     uint32_t count = access->is_dense ? lane_count(access->lanes) : 1;
     FOR_LANES (lane, access->is_dense ? lane_bit(first_lane(access->lanes)) : access->lanes) {
         const uint8_t *from = backdrop->tile + access->at[lane] % backdrop->tile_bytes;

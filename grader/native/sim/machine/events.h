@@ -24,6 +24,7 @@ typedef struct {
     uint64_t at[LANES];                    // in the storage
     const uint64_t *values[MAX_ELEMENTS];  // loaded or to be stored, by vector element and lane
     bool is_input;                         // it lies in the lab's input
+    bool is_from_backdrop;  // a load from pages that nothing has written since they were covered
     bool is_dense;  // the lanes are neighbours and so are their bytes: the usual case, kept quick
     LaneMask not_all_written;  // lanes that read an unwritten or tainted byte
     LaneMask tainted;  // lanes that have `taints`; an observer adds to them with access_taint

@@ -43,6 +43,10 @@ static const Case CASES[] = {
       "st.global.u8 [%rd1], %thread;"}, CLEAN, 0x03020100},
     {"a byte races with its word", {.body = FIRST_THREAD "@%p0 st.global.u32 [%data], 1;"
       "setp.eq.u32 %p1, %thread, 1; @%p1 st.global.u8 [%data+3], 5;"}, "global-race\",\"severity\":\"error", 0},
+    {"the global check ignores shared memory", {.body = "st.shared.u32 [%tile], %thread;",
+      .options.races = RACES_IN_GLOBAL_MEMORY}, CLEAN, 0},
+    {"the global check finds a global race", {.body = "st.global.u32 [%data], %thread;",
+      .options.races = RACES_IN_GLOBAL_MEMORY}, "global-race\",\"severity\":\"error", 0},
     {"stores of one value", {.body = "st.global.u32 [%data], 5;"}, "global-race\",\"severity\":\"warning", 0},
     {"block-scope atomics of two blocks", {.body = "red.cta.global.add.u32 [%data], 1;", .blocks = 2}, "block scope", 0},
     {"a block-scope fence between blocks", {.body = FIRST_BLOCK "@!%p1 bra wait; st.global.u32 [%data], 1; membar.cta;"

@@ -255,13 +255,7 @@ static void check_access(Races *races, Access *access, Now now) {
                   .warp = access->warp->index,
                   .saw_atomics = is_load && (is_shared ? instruction->order & ORDER_ATOMIC
                                                        : instruction->order)};
-    Visit visit = {races,
-                   access,
-                   code,
-                   shadow_pages(&races->shadow, access),
-                   now,
-                   own,
-                   .is_shared = is_shared};
+    Visit visit = {races, access, code, now, own, .is_shared = is_shared};
     if (is_load) {
         visit_lanes(&visit, access->lanes, KIND_READ);
         if (races->overtaken.is_replaying) taint_if_overtaken(&visit);
@@ -273,19 +267,27 @@ static void check_access(Races *races, Access *access, Now now) {
     visit_lanes(&visit, atomic, KIND_ATOMIC);
 }
 
+// Nothing writes the input, so it needs no shadow. The check of global memory alone is for very
+// large launches, and also passes over loads from a page that still holds only its backdrop.
+static bool is_watched(const Races *races, const Access *access) {
+    if (access->array.space == SPACE_SHARED) return races->scope == RACES_EVERYWHERE;
+    if (access->array.space != SPACE_GLOBAL || access->is_input) return false;
+    return races->scope == RACES_EVERYWHERE || !access->is_from_backdrop;
+}
+
 static void on_access(void *state, Access *access) {
     Races *races = state;
+    bool watched = is_watched(races, access);
+    if (!watched && !access->instruction->order) return;
     Now now = order_now(races->order, access->warp);
-    Space space = access->array.space;
-    if ((space == SPACE_SHARED || space == SPACE_GLOBAL) && !access->is_input)
-        check_access(races, access, now);
+    if (watched) check_access(races, access, now);
     // After the check, since an atomic is not ordered by what it acquires itself.
     if (access->instruction->order) order_on_access(now.warp, access);
 }
 
 static void on_run_begins(void *state, Run *run) {
     Races *races = state;
-    shadow_begin(&races->shadow, run);
+    races->scope = run->machine->options.races;
     races->order = order_create(run);
 }
 

@@ -36,16 +36,14 @@ typedef struct {
     uint32_t halvings;  // a cell is 4 bytes, halved whenever a narrower access touches the page
 } ShadowPage;
 
+// Nothing here grows with the size of an allocation, only with the pages that are touched.
 typedef struct {
-    ShadowPage *pages;  // NULL until the storage is touched
-    uint64_t page_count;
-} StorageShadow;
-
-typedef struct {
-    VECTOR(StorageShadow) storages;  // shared memory by Block.slot, then each allocation touched
-    Map positions;                   // from an allocation's address to its index in `storages`
-    VECTOR(Record) pool;             // the tails of all the lists
-    uint32_t free_list;              // unused records of the pool, linked as a list is
+    ShadowPage *shared;               // by Block.slot, then by page; NULL until one is touched
+    uint32_t shared_page_count;       // in all the slots
+    Map global;                       // from a page's address to its ShadowPage
+    VECTOR(ShadowPage *) all_global;  // the same pages, so that they can be freed
+    VECTOR(Record) pool;              // the tails of all the lists
+    uint32_t free_list;               // unused records of the pool, linked as a list is
 } Shadow;
 
 // Reads that a later, unordered store overtook. The first run lists them; the replay taints them.
@@ -64,6 +62,7 @@ typedef struct WarpOrder WarpOrder;
 // The observer's state for one launch. It starts as zeros, apart from `taints`.
 typedef struct {
     Taints *taints;       // takes racing reads, and leads to the findings
+    RaceScope scope;      // which memory is watched
     Shadow shadow;        // lasts for one run
     Order *order;         // likewise
     Overtaken overtaken;  // passes from the first run to the replay
@@ -85,7 +84,6 @@ typedef struct {
     Races *races;
     Access *access;
     const Instruction *code;  // the module's, for Record.pc
-    ShadowPage *pages;        // of the storage that it touches
     Now now;                  // of the warp that makes it
     Record own;               // what the cells will remember of it
     bool is_shared;           // in shared memory, and not global
@@ -104,9 +102,7 @@ static inline Epoch epoch_of(const Record *record) {
 }
 
 // shadow.c
-void shadow_begin(Shadow *shadow, const Run *run);
 void shadow_free(Shadow *shadow);
-ShadowPage *shadow_pages(Shadow *shadow, const Access *access);
 // The page that holds `at`, with cells narrow enough for the access and with records of this kind.
 ShadowPage *shadow_page(const Visit *visit, uint64_t at, AccessKind kind);
 // Makes `record` the head of a list. A full list loses its old head.

@@ -23,23 +23,30 @@ static void halve_cells(ShadowPage *page) {
     }
 }
 
-ShadowPage *shadow_pages(Shadow *shadow, const Access *access) {
-    const Storage *storage = access->array.storage;
-    uint64_t index = access->warp->block->slot;
-    if (access->array.space == SPACE_GLOBAL) {
-        uint64_t *position = map_slot(&shadow->positions, storage->address);
-        if (!*position) *position = shadow->storages.count, PUSH(shadow->storages)->pages = NULL;
-        index = *position;
+static ShadowPage *shared_page(Shadow *shadow, const Block *block, uint64_t at) {
+    uint64_t pages_each = page_count(&block->shared);
+    if (!shadow->shared) {
+        shadow->shared_page_count = block->run->resident_limit * pages_each;
+        shadow->shared = allocate_zeroed(shadow->shared_page_count, sizeof(ShadowPage));
     }
-    StorageShadow *found = &shadow->storages.items[index];
-    if (!found->pages)
-        *found = (StorageShadow){allocate_zeroed(page_count(storage), sizeof(ShadowPage)),
-                                 page_count(storage)};
-    return found->pages;
+    return &shadow->shared[block->slot * pages_each + (at >> PAGE_BITS)];
+}
+
+static ShadowPage *global_page(Shadow *shadow, const Storage *storage, uint64_t at) {
+    uint64_t address = storage->address + at / PAGE_BYTES * PAGE_BYTES;
+    ShadowPage *page = map_get_pointer(&shadow->global, address);
+    if (!page) {
+        page = allocate_zeroed(1, sizeof *page);
+        *PUSH(shadow->all_global) = page;
+        map_set_pointer(&shadow->global, address, page);
+    }
+    return page;
 }
 
 ShadowPage *shadow_page(const Visit *visit, uint64_t at, AccessKind kind) {
-    ShadowPage *page = &visit->pages[at >> PAGE_BITS];
+    Shadow *shadow = &visit->races->shadow;
+    ShadowPage *page = visit->is_shared ? shared_page(shadow, visit->access->warp->block, at)
+                                        : global_page(shadow, visit->access->array.storage, at);
     while (visit->access->instruction->size < 1U << cell_bits(page)) halve_cells(page);
     if (!page->records[kind]) page->records[kind] = new_records(page->halvings);
     return page;
@@ -75,20 +82,19 @@ void list_clear(Shadow *shadow, Record *head) {
     *head = (Record){0};
 }
 
-void shadow_begin(Shadow *shadow, const Run *run) {
-    *shadow = (Shadow){0};
-    for (uint32_t slot = 0; slot < run->resident_limit; slot++)
-        PUSH(shadow->storages)->pages = NULL;
+static void free_records(ShadowPage *page) {
+    for (int kind = 0; kind < KINDS; kind++) free(page->records[kind]);
 }
 
 void shadow_free(Shadow *shadow) {
-    for (uint32_t i = 0; i < shadow->storages.count; i++) {
-        StorageShadow storage = shadow->storages.items[i];
-        for (uint64_t page = 0; page < storage.page_count; page++)
-            for (int kind = 0; kind < KINDS; kind++) free(storage.pages[page].records[kind]);
-        free(storage.pages);
+    for (uint32_t i = 0; i < shadow->shared_page_count; i++) free_records(&shadow->shared[i]);
+    for (uint32_t i = 0; i < shadow->all_global.count; i++) {
+        free_records(shadow->all_global.items[i]);
+        free(shadow->all_global.items[i]);
     }
-    free(shadow->storages.items);
+    free(shadow->shared);
+    free(shadow->all_global.items);
     free(shadow->pool.items);
-    map_free(&shadow->positions);
+    map_free(&shadow->global);
+    *shadow = (Shadow){0};
 }
