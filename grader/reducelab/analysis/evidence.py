@@ -89,7 +89,8 @@ class Evidence:
 
     @property
     def finished(self) -> list[CaseResult]:
-        return [c for c in self.cases if c.status in ("pass", "wrong") and not c.case.dry]
+        whole = [each for each in self.cases if not (each.case.dry or each.is_sampled)]
+        return [each for each in whole if each.status in ("pass", "wrong")]
 
     @cached_property
     def judged(self) -> list[CaseResult]:

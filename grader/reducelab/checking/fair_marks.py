@@ -50,9 +50,11 @@ def _is_new(lab: Lab, group: str) -> bool:
 
 
 def _unsafe(seen: CheckResult) -> list[Finding]:
-    """A refused launch that spoils an answer is charged there."""
-    is_wrong = not all(seen.groups.values())
-    return [each for each in safety_errors(seen) if not (each.kind == "launch-error" and is_wrong)]
+    """A refused launch that spoils an answer is charged there, with what it left unwritten."""
+    errors = safety_errors(seen)
+    if all(seen.groups.values()) or all(each.kind != "launch-error" for each in errors):
+        return errors
+    return [each for each in errors if each.kind not in ("launch-error", "uninitialized-read")]
 
 
 def _named(errors: list[Finding]) -> str:

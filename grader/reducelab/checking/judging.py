@@ -48,9 +48,9 @@ def judge_cases(
 
 
 def _is_worth_climbing(trial: Trial, short: CheckResult, options: CheckOptions) -> bool:
-    """Longer inputs can only take marks away, so a file that has none is left at that."""
+    """Longer inputs can only take marks away, so a file that has next to none is left at that."""
     errors = {finding.kind for finding in short.findings if finding.is_error}
-    if not all(short.groups.values()) or errors - {"technique"}:
+    if not all(short.groups.values()) or errors - {"technique"} or not short.is_parallel:
         return False
     return not errors or scored(trial.lab, short, options).score > 0
 

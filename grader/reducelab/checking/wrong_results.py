@@ -94,6 +94,8 @@ def _circumstances(result: CaseResult, results: Sequence[CaseResult]) -> str:
         said += ["Smaller values were right. Is a partial result kept in a narrower type?"]
     if case.pattern == "level" and answer and answer.expected == case.n:
         said += ["Every element is 1, so the result counts those that reach it."]
+    elif case.pattern == "level":
+        said += ["The elements are all the same, but for the first or the last."]
     if case.schedule == "split-warps":
         said += ["A warp's lanes drifted apart here, so __activemask() found only some together."]
     if case.multiprocessors == LARGE_GPU:
