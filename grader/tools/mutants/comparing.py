@@ -13,10 +13,11 @@ from mutants.record import Row, read_record
 from reducelab.base.errors import GraderError
 from reducelab.base.temporary import temporary_folder
 from reducelab.checking.stages import check
+from reducelab.model.catalog import all_labs
 from reducelab.model.lab import Lab
 from reducelab.model.options import CheckOptions
 
-LARGE = 2**20 + 1
+LARGE = 2**20
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,8 @@ def compare(
 ) -> bool:
     notes, rows = read_record(path)
     origins = {origin.name: origin for origin in origins_of(labs)}
-    numbers = tuple(f"{lab.number}-" for lab in labs)
-    rows = [row for row in rows if row.origin.startswith(numbers)]
+    unchosen = {lab.name for lab in all_labs()} - {lab.name for lab in labs}
+    rows = [row for row in rows if row.origin.partition("/")[0] not in unchosen]
     rows = [row for row in rows if right_too or not row.verdict.is_right]
     if sample and sample < len(rows):
         rows = [rows[index * len(rows) // sample] for index in range(sample)]

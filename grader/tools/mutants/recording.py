@@ -34,6 +34,11 @@ class Request:
     path: Path
     resume: bool
 
+    @property
+    def partial(self) -> Path:
+        """Holds the verdicts so far, and replaces the record only when all have come."""
+        return self.path.with_name(self.path.name + ".partial")
+
 
 class _Recorder:
     def __init__(self, request: Request, gpu: Gpu) -> None:
@@ -48,12 +53,15 @@ class _Recorder:
         self._writing, self._start = Lock(), time.monotonic()
 
     def earlier_rows(self) -> list[Row]:
-        if not (self.request.resume and self.request.path.is_file()):
-            return []
-        notes, rows = read_record(self.request.path)
-        if notes != self.notes:
-            raise UsageError(f"{self.request.path} was begun with another GPU, nvcc or size.")
-        return rows
+        earlier: list[Row] = []
+        for path in (self.request.path, self.request.partial):
+            if self.request.resume and path.is_file():
+                notes, rows = read_record(path)
+                if notes == self.notes:
+                    earlier += rows
+                else:
+                    self.say(f"{path} is from another GPU, nvcc or size, so none of it is kept")
+        return earlier
 
     def say(self, text: str) -> None:
         print(f"{time.monotonic() - self._start:5.0f} s  {text}\n", end="", flush=True)
@@ -104,7 +112,7 @@ class _Recorder:
         origin = mutant.origin
         with self._writing:
             self.rows.append(Row(origin.name, origin.digest, mutant.kind, verdict, mutant.edit))
-            write_record(self.request.path, self.notes, self.rows)
+            write_record(self.request.partial, self.notes, self.rows)
 
 
 def record(request: Request) -> None:
@@ -135,6 +143,7 @@ def record(request: Request) -> None:
     print(f"{len(recorder.rows)} mutants of {len(origins)} answers: {listed}.")
     if recorder.doubtful:
         raise GraderError(f"{len(recorder.doubtful)} got no verdict, even with the GPU alone.")
+    request.partial.replace(request.path)
 
 
 def _bytes_to_share(gpu: Gpu, request: Request) -> int:

@@ -15,7 +15,6 @@ from reducelab.toolchain.building import Program
 
 SEED = 2718  # not one that a check is likely to use
 LONG = 1 << 25  # past this, a case waits for its share of the GPU's memory
-_SHORT = 1 << 13
 _GROUP = "sweep"  # so that a hang ends its batch
 _PATTERNS: tuple[Pattern, ...] = ("mixed", "positive", "negative")
 _OUT_OF_MEMORY = 2  # cudaErrorMemoryAllocation
@@ -70,8 +69,8 @@ def batches(lab: Lab, largest: int = MAX_N) -> list[list[Case]]:
     signed = (1, 33, 97, 1000, 3001, odd_past(13), odd_past(16), odd_past(19), odd_past(24))
     middle += [Case(n, each, 2, _GROUP) for n in signed for each in _PATTERNS[1:]]
     if lab.problem.shape == "weighted":
-        middle += [Case(_SHORT + 1, "mixed", 2, _GROUP, weights=count) for count in (1, 130, 1500)]
-    # A minimum is last in the first call, so that one shows a tail that was left out.
+        middle += [Case(8193, "mixed", 2, _GROUP, weights=count) for count in (1, 130, 1500)]
+    # One call each, since the judge reads the whole input back after every call.
     huge = [
         Case(2**26 + 1, "negative", 1, _GROUP),
         Case(odd_past(27, 0.1), "mixed", 1, _GROUP),
@@ -94,7 +93,7 @@ def bytes_needed(lab: Lab, n: int) -> int:
 def sweep(
     lab: Lab, program: Program, plan: Sequence[Sequence[Case]], memory: Memory, *, alone: bool
 ) -> Verdict:
-    """Stops at the first batch with a failure. A hang is believed only with the GPU to itself."""
+    """Stops at the first batch with a failure. A time-out counts only if it ran alone."""
     for batch in plan:
         n = max(case.n for case in batch)
         with memory.held(bytes_needed(lab, n)) if n > LONG else contextlib.nullcontext():
@@ -113,7 +112,8 @@ def verdict_of(report: LabReport, *, alone: bool) -> Verdict:
     said = [each.message for each in (*report.findings, report.unsupported) if each]
     errors = {operation.error for call in failed.calls for operation in call.operations}
     starved = _OUT_OF_MEMORY in errors or any(w in text for text in said for w in _NOT_ITS_FAULT)
-    if name is None or starved or (name == "hang" and not alone):
+    by_the_clock = name == "hang" and not any("operation limit" in text for text in said)
+    if name is None or starved or (by_the_clock and not alone):
         raise DoubtfulError(f"{failed.status} at n = {failed.case.n:,}: {'; '.join(said)}")
     return Verdict(name, failed.case.n, failed.case.pattern)
 
