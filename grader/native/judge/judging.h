@@ -12,7 +12,7 @@ typedef struct {
     bool recording;  // an array is open for them
     size_t n;        // of the current case
     Detail detail;
-    uint64_t launch_count;
+    uint64_t launch_count, steps_before_call;
 } Judging;
 
 // `*_observe` sets the observers, before the session is made. `*_judge` then starts the session,

@@ -6,6 +6,8 @@
 // to recognise a deadlock first; the rest lets one thread add everything, or a fixed grid idle.
 enum { STEPS_BASE = 30000000, STEPS_PER_ELEMENT = 100, STEPS_PER_WARP = 200, MOST_WARPS = 1 << 21 };
 
+enum { MANY_LAUNCHES = 50 };
+
 static uint64_t step_budget(const Judging *judging, const Launch *launch) {
     double threads = 1;
     for (int axis = 0; axis < 3; axis++)
@@ -24,7 +26,14 @@ static bool is_simulated_launch(const Judging *judging, const Operation *operati
 static void before(void *context, const Operation *operation) {
     const Judging *judging = context;
     if (!is_simulated_launch(judging, operation)) return;
-    sim_set_step_limit(judging->device, step_budget(judging, &operation->launch));
+    uint64_t budget = step_budget(judging, &operation->launch);
+    // The limit on operations would stop an endless host loop too, but only after minutes.
+    uint64_t spent = sim_progress(judging->device).instructions - judging->steps_before_call;
+    if (judging->launch_count >= MANY_LAUNCHES && spent > budget)
+        session_stop(judging->session, SESSION_HOST_HANG,
+                     "reduce has made %" PRIu64 " launches and goes on; does its loop ever end?",
+                     judging->launch_count);
+    sim_set_step_limit(judging->device, budget);
     judging_prepare_trace(judging);
 }
 
@@ -59,6 +68,7 @@ static bool judge_call(Judging *judging, Workload *workload) {
     json_open(json, "operations", '[');
     judging->recording = true;
     judging->launch_count = 0;
+    judging->steps_before_call = progress_of(judging).instructions;
     uint64_t printed = progress_of(judging).printf_calls,
              copied = session_copied_back(judging->session);
     session_call(judging->session, &workload->call, CALL_EXECUTE);

@@ -81,8 +81,9 @@ bool sim_repeat(Device *device, uint64_t address, size_t size, const void *tile,
 
 SimProgress sim_progress(Device *device) {
     const Sim *sim = (Sim *)device;
-    return (SimProgress){sim->machine.is_over_budget, sim->machine.printf_calls,
-                         sim->sampler.skipped_blocks, sim->sampler.skipped_input_bytes};
+    return (SimProgress){sim->machine.is_over_budget, sim->machine.steps_spent,
+                         sim->machine.printf_calls, sim->sampler.skipped_blocks,
+                         sim->sampler.skipped_input_bytes};
 }
 
 void sim_trace_block(Device *device, int64_t block) {

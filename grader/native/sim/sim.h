@@ -25,7 +25,7 @@ void sim_set_case(Device *device, const char *label);
 // How far the device has got, in all launches so far.
 typedef struct {
     bool is_over_budget;  // it has stopped for that reason, which is no fault of the program
-    uint64_t printf_calls;
+    uint64_t instructions, printf_calls;
     uint64_t skipped_blocks, skipped_input_bytes;  // of the latest launch only
 } SimProgress;
 

@@ -5,8 +5,9 @@ allows. The full rung goes on to 2^30, and runs only some blocks of each launch 
 native/sim/sampling.c). What it finds there is confirmed by a whole run, where that is affordable.
 """
 
+import itertools
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from reducelab.checking.cases import LARGE_GPU, draw, on_other_devices
@@ -20,6 +21,8 @@ LONG_GROUP, FULL_GROUP = "long-inputs", "full-size"
 LONGEST_WHOLE_N = 1 << 25
 # In warp instructions. A case is sized to take about the first, and a process stops at the second.
 _LONG_CASE_COST, BUDGET = 50_000_000, 400_000_000
+# The same for the full rung's longest size, and for all its others past LONGEST_WHOLE_N together.
+_TOP_COST, _UPPER_COST = 200_000_000, 15_000_000
 _WIDE_SIZES = (2, 61, 1000, 20011)
 _SPLIT_WARP_SIZES = (61, 1000, 2053, 5003)
 _CANCELLING_SIZES = (200, 1000, 5003, 50021)
@@ -37,12 +40,13 @@ def climb(trial: Trial, short: Sequence[CaseResult], *, lanes_may_drift: bool) -
     largest = within(short, "bytes_copied_back", _MOST_BYTES_COPIED_BACK)
     longest = min(LONGEST_WHOLE_N, largest, int(_LONG_CASE_COST / cost))
     lanes = _long_lanes(trial.lab, dice, longest, short, lanes_may_drift)
-    sampled = [sampled_case(n) for n in _full_sizes(trial.lab, dice) if n <= largest]
-    full, first, *others = trial.run_side_by_side([sampled, *lanes])
+    full, first, *others = trial.run_side_by_side(
+        [lambda: _full_rung(trial, dice, largest), *lanes]
+    )
     long = judged(trial.lab, sum(others, first))
     if not is_clean(long):
         return long
-    return long + confirmed(trial, judged(trial.lab, full), cost)
+    return long + confirmed(trial, full, cost)
 
 
 def long_case(n: int, multiprocessors: int = LARGE_GPU, group: str = LONG_GROUP) -> Case:
@@ -103,7 +107,7 @@ def confirmed(trial: Trial, report: LabReport, cost: float) -> LabReport:
         if result.passed and not own:
             continue
         is_shown = not result.is_sampled or any(each.kind in _SHOWN_BY_ONE_BLOCK for each in own)
-        if is_shown or cost * result.case.n > BUDGET:
+        if is_shown or cost * result.case.n > _TOP_COST:
             break
         whole = judged(trial.lab, trial.run([replace(result.case, skip="idle")]))
         if whole.cases and is_clean(whole):  # so sampling does not suit this program
@@ -141,12 +145,30 @@ def _long_lanes(
     return [[top, *rounded], [replace(top, multiprocessors=1)], elsewhere, on_a_small_gpu, in_turns]
 
 
-def _full_sizes(lab: Lab, dice: random.Random) -> list[int]:
-    if lab.shape == "rows":  # the lab owns the grid, so size makes little difference
-        return [draw(dice, 1 << 24, 1 << 25), MAX_N]
-    powers = [1 << power for power in range(17, MAX_N.bit_length())]
-    sizes = {MAX_N - 1, *powers[1::2], *(power // 2 + 1 for power in powers)}
-    return sorted(sizes | {draw(dice, power // 2, power) for power in powers})
+def _full_rung(trial: Trial, dice: random.Random, largest: int) -> LabReport:
+    """Sizes at, just past and between the powers of two. The smaller show what the rest will cost.
+
+    A small grid has heavy blocks, so it gets the longest size and as many others as are cheap.
+    """
+
+    def run(sizes: Iterable[int]) -> LabReport:
+        cases = [sampled_case(n) for n in sorted(sizes) if n <= largest]
+        return judged(trial.lab, trial.run(cases))
+
+    if trial.lab.shape == "rows":  # the lab owns the grid, so size makes little difference
+        return run([MAX_N])
+    powers = [1 << power for power in range(18, MAX_N.bit_length())]
+    sizes = [power // 2 + 1 for power in powers]
+    sizes += [*(draw(dice, power // 2, power) for power in powers), MAX_N - 1, *powers[::2]]
+    lower = run({n for n in sizes if n <= LONGEST_WHOLE_N})
+    if not (is_clean(lower) and lower.cases):
+        return lower
+    cost = cost_of_an_element(lower.cases)
+    top = max((n for n in powers if n * cost <= _TOP_COST), default=0)
+    upper = [n for n in sizes if LONGEST_WHOLE_N < n < top]
+    totals = itertools.accumulate(n * cost for n in upper)
+    cheap = [n for n, total in zip(upper, totals, strict=True) if total <= _UPPER_COST]
+    return lower + run({*cheap, top} if top > LONGEST_WHOLE_N else ())
 
 
 def _elements_read(lab: Lab, result: CaseResult) -> int:

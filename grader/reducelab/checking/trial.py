@@ -1,7 +1,7 @@
 """A built submission on one device, ready to be given cases."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -15,6 +15,8 @@ from reducelab.model.lab import Lab
 from reducelab.model.result import CaseRun
 from reducelab.toolchain.building import Program
 
+# Cases that run one after another, or a function that chooses its cases as it goes.
+Lane = Sequence[Case] | Callable[[], LabReport]
 _MOST_AT_ONCE = 4  # more would not fit in the memory of a small container
 
 
@@ -41,10 +43,10 @@ class Trial:
             raise UnjudgedError(report.unsupported)
         return report
 
-    def run_side_by_side(self, lanes: Sequence[Sequence[Case]]) -> list[LabReport]:
+    def run_side_by_side(self, lanes: Sequence[Lane]) -> list[LabReport]:
         """Each lane gets processes of its own, so the number of cores cannot change a grade."""
         with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), _MOST_AT_ONCE)) as pool:
-            return list(pool.map(self.run, lanes))
+            return list(pool.map(lambda lane: lane() if callable(lane) else self.run(lane), lanes))
 
     def case_run(self, result: CaseResult) -> CaseRun:
         first = result.calls[0] if result.calls else None
