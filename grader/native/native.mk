@@ -19,6 +19,8 @@ CHECK_LIBS ?= $(shell $(PKG_CONFIG) --libs check 2>/dev/null)
 
 # The lane loops are written to be vectorised.
 $(BUILD)/obj/grader/native/sim/%.o: CFLAGS += -O3
+# Merging neighbouring fields into one vector load stalls it, when they were stored one by one.
+$(BUILD)/obj/grader/native/sim/%.o: CFLAGS += -fno-tree-slp-vectorize
 $(BUILD)/obj/grader/tests/%.o: CFLAGS += $(CHECK_CFLAGS)
 
 $(BUILD)/obj/%.o: %.c

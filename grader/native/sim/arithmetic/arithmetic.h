@@ -5,24 +5,53 @@
 #pragma once
 
 #include "sim/arithmetic/mnemonic.h"
+#include "sim/arithmetic/vectors.h"
 
-enum { LANES = 32, ARITHMETIC_MAX_SOURCES = 5, ARITHMETIC_MAX_RESULTS = 2 };
+enum { ARITHMETIC_MAX_SOURCES = 5, ARITHMETIC_MAX_RESULTS = 2 };
 
-// No result overlaps a source. Idle lanes are computed too, on garbage, so nothing may trap.
+// A result may be a source too. Idle lanes are computed as well, on garbage, so nothing may trap.
 typedef struct {
     uint64_t *result[ARITHMETIC_MAX_RESULTS];        // the second is q of `p|q`, or the carry out
     const uint64_t *source[ARITHMETIC_MAX_SOURCES];  // the carry in follows the written ones
 } Rows;
 
+// How to compute a whole warp's result at once, where its sources allow. See affine.h.
+typedef enum {
+    AFFINE_NEVER,
+    AFFINE_IF_UNIFORM,
+    AFFINE_CONVERT,
+    AFFINE_ADD,
+    AFFINE_SUBTRACT,
+    AFFINE_MULTIPLY,
+    AFFINE_SHIFT_LEFT,
+    AFFINE_SHIFT_RIGHT,
+    AFFINE_RULES,
+} AffineRule;
+
+enum { AFFINE_MAX_SOURCES = 3 };
+
+// An integer type's bits, and its sign bit if it has one.
+typedef struct {
+    uint64_t mask, sign;
+} Width;
+
 typedef struct Arithmetic Arithmetic;
+
+// A comparison of two rows that gives its predicate as a mask, a bit for each lane.
+typedef LaneMask LaneTest(const Arithmetic *op, const uint64_t *a, const uint64_t *b);
+
 struct Arithmetic {
     void (*compute)(const Arithmetic *, const Rows *);
+    LaneTest *test;   // NULL except for the usual kinds of `setp`
     uint8_t sources;  // as written in the PTX
     bool reads_carry, writes_carry;
     // 32 or 64 where that source is a float of that width, so that a literal can be converted.
     uint8_t float_bits[ARITHMETIC_MAX_SOURCES];
 
     // The rest is private to this folder.
+    uint8_t rule;  // an AffineRule
+    bool compares_integers;
+    Width result_width, source_width;
     const struct Form *form;
     Modifiers modifiers;
     Type to, from[ARITHMETIC_MAX_SOURCES];

@@ -10,6 +10,7 @@ typedef void LaneLoop(const Arithmetic *op, const Rows *rows);
 typedef struct {
     const char *syntax;
     LaneLoop *portable, *wide;
+    LaneTest *portable_test, *wide_test;  // of a comparison
 } FastForm;
 
 // Each table ends with an empty row.
@@ -19,6 +20,7 @@ extern const FastForm FAST_INTEGER_FORMS[], FAST_FLOAT_FORMS[], FAST_HALF_FORMS[
 bool host_has_wide_vectors(void);
 // NULL if there is none.
 LaneLoop *fast_loop(const Mnemonic *mnemonic, bool wide);
+LaneTest *fast_test(const Mnemonic *mnemonic, bool wide);
 
 #ifdef __x86_64__
 #define WIDE_VECTORS __attribute__((target("avx2,fma")))
@@ -33,14 +35,14 @@ LaneLoop *fast_loop(const Mnemonic *mnemonic, bool wide);
 #define RESULT (result[lane])
 #define SECOND (second[lane])
 
-// Compilers trust `restrict` only on parameters, hence the inner function.
+// The inner function takes copies, which the loop's stores cannot be thought to change.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define LOOP_FOR(target, name, body)                                                          \
-    target static inline void name##_lanes(                                                   \
-        Arithmetic op, uint64_t *restrict result, uint64_t *restrict second,                  \
-        const uint64_t *restrict a, const uint64_t *restrict b, const uint64_t *restrict c) { \
+    target static inline void name##_lanes(Arithmetic op, uint64_t *result, uint64_t *second, \
+                                           const uint64_t *a, const uint64_t *b,              \
+                                           const uint64_t *c) {                               \
         (void)op, (void)second, (void)b, (void)c;                                             \
-        for (unsigned lane = 0; lane < LANES; lane++) body;                                   \
+        FOR_ALL_LANES (lane) body;                                                            \
     }                                                                                         \
     target static void name(const Arithmetic *op, const Rows *rows) {                         \
         name##_lanes(*op, rows->result[0], rows->result[1], rows->source[0], rows->source[1], \
@@ -51,7 +53,7 @@ LaneLoop *fast_loop(const Mnemonic *mnemonic, bool wide);
 #define LOOPS(name, body) LOOP_FOR(, name, body) LOOP_FOR(WIDE_VECTORS, name##_wide, body)
 #define FAST(name, expression) LOOPS(name, RESULT = (expression))
 #define FAST_FORM(syntax, name) \
-    { syntax, name, name##_wide }
+    { syntax, name, name##_wide, NULL, NULL }
 
 // Values stay 64 bits wide throughout, which spares the vector code from repacking lanes.
 static inline uint64_t u16(uint64_t value) {

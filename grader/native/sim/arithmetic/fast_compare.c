@@ -2,7 +2,23 @@
 #include "sim/arithmetic/fast.h"
 #include "sim/arithmetic/real.h"
 
-#define COMPARISON(name, test) LOOPS(name, (RESULT = (test) ? 1 : 0, SECOND = RESULT ^ 1))
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define TEST_FOR(target, name, test)                                                               \
+    target static LaneMask name(const Arithmetic *decoded, const uint64_t *a, const uint64_t *b) { \
+        const Arithmetic op = *decoded;                                                            \
+        (void)op;                                                                                  \
+        uint64_t mask = 0;                                                                         \
+        FOR_ALL_LANES (lane) mask |= bit_if(test, lane);                                           \
+        return (LaneMask)mask;                                                                     \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define COMPARISON(name, test)                                  \
+    LOOPS(name, (RESULT = (test) ? 1 : 0, SECOND = RESULT ^ 1)) \
+    TEST_FOR(, name##_test, test)                               \
+    TEST_FOR(WIDE_VECTORS, name##_wide_test, test)
+#define COMPARISON_FORM(syntax, name) \
+    { syntax, name, name##_wide, name##_test, name##_wide_test }
 
 #define INTEGER_COMPARISONS(name, x, y) \
     COMPARISON(name##_eq, (x) == (y))   \
@@ -12,10 +28,12 @@
     COMPARISON(name##_gt, (x) > (y))    \
     COMPARISON(name##_ge, (x) >= (y))
 
-#define INTEGER_COMPARISON_FORMS(types, name)                                                 \
-    FAST_FORM("setp eq " types, name##_eq), FAST_FORM("setp ne " types, name##_ne),           \
-        FAST_FORM("setp lt|lo " types, name##_lt), FAST_FORM("setp le|ls " types, name##_le), \
-        FAST_FORM("setp gt|hi " types, name##_gt), FAST_FORM("setp ge|hs " types, name##_ge)
+#define INTEGER_COMPARISON_FORMS(types, name)                                                   \
+    COMPARISON_FORM("setp eq " types, name##_eq), COMPARISON_FORM("setp ne " types, name##_ne), \
+        COMPARISON_FORM("setp lt|lo " types, name##_lt),                                        \
+        COMPARISON_FORM("setp le|ls " types, name##_le),                                        \
+        COMPARISON_FORM("setp gt|hi " types, name##_gt),                                        \
+        COMPARISON_FORM("setp ge|hs " types, name##_ge)
 
 // Vector units compare only signed numbers, so narrow ones of either kind are compared as such.
 INTEGER_COMPARISONS(u16, (int64_t)u16(A), (int64_t)u16(B))
@@ -41,7 +59,7 @@ const FastForm FAST_COMPARE_FORMS[] = {
     INTEGER_COMPARISON_FORMS("b64|u64", u64),
     INTEGER_COMPARISON_FORMS("s16", s16),
     INTEGER_COMPARISON_FORMS("b16|u16", u16),
-    FAST_FORM("setp " FLOAT_ORDER " f32", compare_f32),
-    FAST_FORM("setp " FLOAT_ORDER " f64", compare_f64),
+    COMPARISON_FORM("setp " FLOAT_ORDER " f32", compare_f32),
+    COMPARISON_FORM("setp " FLOAT_ORDER " f64", compare_f64),
     {0},
 };

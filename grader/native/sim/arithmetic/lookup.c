@@ -1,4 +1,5 @@
 // From a mnemonic to the form that it spells, and to the loop that will run it.
+#include "sim/arithmetic/affine.h"
 #include "sim/arithmetic/fast.h"
 
 static const Form *const FAMILIES[] = {
@@ -22,13 +23,23 @@ bool host_has_wide_vectors(void) {
 #endif
 }
 
-LaneLoop *fast_loop(const Mnemonic *mnemonic, bool wide) {
+static const FastForm *find_fast_form(const Mnemonic *mnemonic) {
     const FastForm *const tables[] = {FAST_INTEGER_FORMS, FAST_COMPARE_FORMS, FAST_FLOAT_FORMS,
                                       FAST_HALF_FORMS, NULL};
     for (const FastForm *const *table = tables; *table; table++)
         for (const FastForm *form = *table; form->syntax; form++)
-            if (mnemonic_matches(mnemonic, form->syntax)) return wide ? form->wide : form->portable;
+            if (mnemonic_matches(mnemonic, form->syntax)) return form;
     return NULL;
+}
+
+LaneLoop *fast_loop(const Mnemonic *mnemonic, bool wide) {
+    const FastForm *form = find_fast_form(mnemonic);
+    return !form ? NULL : wide ? form->wide : form->portable;
+}
+
+LaneTest *fast_test(const Mnemonic *mnemonic, bool wide) {
+    const FastForm *form = find_fast_form(mnemonic);
+    return !form ? NULL : wide ? form->wide_test : form->portable_test;
 }
 
 static Type operand_type(char letter, const Type *types) {
@@ -67,6 +78,8 @@ bool arithmetic_decode(const char *mnemonic, Arithmetic *decoded) {
     read_signature(decoded, parts.types);
     LaneLoop *fast = fast_loop(&parts, host_has_wide_vectors());
     decoded->compute = fast ? fast : compute_each_lane;
+    if (decoded->to.bits == 1) decoded->test = fast_test(&parts, host_has_wide_vectors());
+    affine_decode(&parts, decoded);
     return true;
 }
 

@@ -14,7 +14,7 @@ Space space_of(uint64_t generic_address) {
     }
 }
 
-static bool find_shared(Warp *warp, uint32_t address, Array *array) {
+static inline bool find_shared(Warp *warp, uint32_t address, Array *array) {
     const Run *run = warp->run;
     uint32_t slot = address >> SHARED_SLOT_BITS;
     if (slot >= run->module->shared_slot_count || !run->kernel->shared[slot].name) return false;
@@ -40,8 +40,7 @@ static bool find_global(const Machine *machine, uint64_t address, Array *array) 
     return true;
 }
 
-// Finds the array at or near an address.
-bool find_array(Warp *warp, uint32_t lane, uint64_t address, Array *array) {
+ALWAYS_INLINE bool look_up_array(Warp *warp, uint32_t lane, uint64_t address, Array *array) {
     Run *run = warp->run;
     *array = (Array){.space = space_of(address)};
     if (array->space == SPACE_SHARED) return find_shared(warp, (uint32_t)address, array);
@@ -56,47 +55,54 @@ bool find_array(Warp *warp, uint32_t lane, uint64_t address, Array *array) {
     return true;
 }
 
-static void compute_addresses(const Warp *warp, const Instruction *instruction, Row *addresses) {
+// Finds the array at or near an address.
+bool find_array(Warp *warp, uint32_t lane, uint64_t address, Array *array) {
+    return look_up_array(warp, lane, address, array);
+}
+
+ALWAYS_INLINE void compute_addresses(const Warp *warp, const Instruction *instruction,
+                                     Row *addresses) {
     const uint64_t *base = row_of(warp, instruction->address);
     uint64_t window = window_of(instruction->space);
     uint64_t kept = window ? UINT32_MAX : UINT64_MAX, offset = (uint64_t)instruction->offset;
-    for (int lane = 0; lane < LANES; lane++)
-        addresses->lane[lane] = ((base[lane] + offset) & kept) + window;
+    FOR_ALL_LANES (lane) addresses->lane[lane] = ((base[lane] + offset) & kept) + window;
 }
 
-static bool place_densely(Access *access, const Row *addresses, LaneMask lanes) {
-    uint32_t first = first_lane(lanes), count = lane_count(lanes);
-    uint64_t size = access->size, bytes = count * size, address = addresses->lane[first];
-    uint64_t offset = address - access->array.address,
-             to_storage = access->array.start - access->array.address, strays = 0;
-    bool fits = bytes <= access->array.size && offset <= access->array.size - bytes &&
-                !(address & (size - 1));
-    if (!fits || access->array.space == SPACE_LOCAL ||
-        lanes >> first != UINT32_MAX >> (LANES - count))
-        return false;
-    for (size_t lane = first; lane < first + count; lane++, address += size) {
-        strays |= addresses->lane[lane] ^ address;
-        access->at[lane] = address + to_storage;
+// If each lane's address follows its neighbour's, only the two ends need a bounds check.
+ALWAYS_INLINE bool fits_densely(const Access *access, uint64_t address, LaneMask lanes) {
+    uint32_t count = lane_span(lanes);
+    uint64_t bytes = count * access->size, offset = address - access->array.address;
+    return bytes <= access->array.size && offset <= access->array.size - bytes &&
+           !(address & (access->size - 1)) && access->array.space != SPACE_LOCAL &&
+           lanes >> first_lane(lanes) == ALL_LANES >> (LANES - count);
+}
+
+ALWAYS_INLINE bool is_dense(const Access *access, const Row *addresses, LaneMask lanes) {
+    uint64_t first = first_lane(lanes), size = access->size, strays = 0;
+    if (!fits_densely(access, addresses->lane[first], lanes)) return false;
+    uint64_t expected = addresses->lane[first] - first * size;
+    FOR_ALL_LANES (lane) {
+        strays |= (addresses->lane[lane] ^ expected) & ones_if_in(lanes, lane);
+        expected += size;
     }
     return !strays;
 }
 
 // Of `lanes`, those that lie aligned and whole in the access's array.
-static LaneMask place_lanes(Access *access, const Row *addresses, LaneMask lanes) {
-    access->is_dense = place_densely(access, addresses, lanes);
+ALWAYS_INLINE LaneMask place_lanes(Access *access, const Row *addresses, LaneMask lanes) {
+    uint64_t base = access->array.address, start = access->array.start, size = access->array.size;
+    FOR_ALL_LANES (lane) access->at[lane] = addresses->lane[lane] - base + start;
+    access->is_dense = is_dense(access, addresses, lanes);
     if (access->is_dense) return lanes;
-    const Array array = access->array;
-    if (array.size < access->size) return 0;
-    uint64_t last = array.size - access->size, alignment = access->size - 1;
-    LaneMask inside = 0;
-    FOR_LANES (lane, lanes) {
-        uint64_t offset = addresses->lane[lane] - array.address;
-        inside |= (LaneMask)(offset <= last && !(addresses->lane[lane] & alignment)) << lane;
-        access->at[lane] = array.start + offset;
+    if (size < access->size) return 0;
+    uint64_t last = size - access->size, alignment = access->size - 1, inside = 0;
+    FOR_ALL_LANES (lane) {
+        uint64_t address = addresses->lane[lane];
+        inside |= bit_if(address - base <= last, lane) & bit_if(!(address & alignment), lane);
     }
-    if (array.space == SPACE_LOCAL)
-        FOR_LANES (lane, inside) access->at[lane] += lane * array.size - array.start;
-    return inside;
+    if (access->array.space == SPACE_LOCAL)
+        FOR_ALL_LANES (lane) access->at[lane] += lane * size - start;
+    return lanes & (LaneMask)inside;
 }
 
 // A near miss is dropped and the kernel goes on, as it would on hardware. Anything else is fatal.
@@ -113,17 +119,16 @@ static void refuse(const Access *access, uint32_t lane, uint64_t address, Access
     if (fault == ACCESS_NOWHERE || fault == ACCESS_READ_ONLY) run->status = DEVICE_ILLEGAL_ADDRESS;
 }
 
-static bool is_input(const Access *access) {
+static inline bool is_input(const Access *access, uint64_t address) {
     const Machine *machine = access->warp->run->machine;
-    uint64_t address = access->array.address + access->at[first_lane(access->lanes)];
     return access->array.space == SPACE_GLOBAL &&
            address - machine->input_address < machine->input_size;
 }
 
-static bool admit(Access *access, const Row *addresses, LaneMask lanes) {
+ALWAYS_INLINE bool admit(Access *access, const Row *addresses, LaneMask lanes) {
     uint32_t lane = first_lane(lanes);
     uint64_t address = addresses->lane[lane];
-    bool found = find_array(access->warp, lane, address, &access->array),
+    bool found = look_up_array(access->warp, lane, address, &access->array),
          writes = access->instruction->op != OP_LOAD;
     access->lanes = found ? place_lanes(access, addresses, lanes) : 0;
     if (!(access->lanes & lane_bit(lane))) {
@@ -133,32 +138,67 @@ static bool admit(Access *access, const Row *addresses, LaneMask lanes) {
                                         : ACCESS_OUTSIDE);
         return false;
     }
-    access->is_input = is_input(access);
+    access->is_input = is_input(access, address);
     if (writes && access->is_input) refuse(access, lane, address, ACCESS_CHANGES_INPUT);
     if (writes && access->array.is_read_only) refuse(access, lane, address, ACCESS_READ_ONLY);
     return !access->warp->run->status;
 }
 
-LaneMask for_each_access(Warp *warp, const Instruction *instruction, LaneMask lanes,
-                         void (*perform)(Access *)) {
-    Row addresses;
-    compute_addresses(warp, instruction, &addresses);
-    if (warp->has_taints) use_taints(warp, instruction, instruction->address, lanes, USE_ADDRESS);
-    Access access;
-    access.warp = warp;
-    access.instruction = instruction;
-    access.size = instruction->size * instruction->elements;
+// An affine address shows that an access is dense with no look at its lanes. False if it is not,
+// or if anything is amiss, which `admit` then finds.
+ALWAYS_INLINE bool admit_affine(Access *access, LaneMask lanes) {
+    const Instruction *instruction = access->instruction;
+    const RowShape *shape = shape_of(access->warp, instruction->address);
+    uint32_t first = first_lane(lanes);
+    uint64_t size = access->size, window = window_of(instruction->space);
+    if (!shape->is_affine || (shape->stride != (int64_t)size && lanes != lane_bit(first)))
+        return false;
+    uint64_t address =
+        shape->base + first * (uint64_t)shape->stride + (uint64_t)instruction->offset;
+    if (window) address = (uint32_t)address + window;
+    if (!look_up_array(access->warp, first, address, &access->array) ||
+        !fits_densely(access, address, lanes))
+        return false;
+    uint64_t at = address - access->array.address + access->array.start - first * size;
+    FOR_ALL_LANES (lane) access->at[lane] = at, at += size;
+    access->lanes = lanes;
+    access->is_dense = true;
+    access->is_input = is_input(access, address);
+    return instruction->op == OP_LOAD || !(access->is_input || access->array.is_read_only);
+}
+
+static inline void perform_access(Access *access, void (*perform)(Access *)) {
+    access->tainted = access->not_all_written = 0;
+    access->is_from_backdrop = false;
+    perform(access);
+}
+
+// Takes the lanes an array at a time.
+MULTIVERSIONED static LaneMask access_any_lanes(Access *access, LaneMask lanes,
+                                                void (*perform)(Access *)) {
+    _Alignas(CACHE_LINE_BYTES) Row addresses;
+    compute_addresses(access->warp, access->instruction, &addresses);
     LaneMask refused = 0;
-    while (lanes && !warp->run->status) {
-        if (admit(&access, &addresses, lanes)) {
-            access.tainted = access.not_all_written = 0;
-            access.is_from_backdrop = false;
-            lanes &= ~access.lanes;
-            perform(&access);
+    while (lanes && !access->warp->run->status) {
+        if (admit(access, &addresses, lanes)) {
+            lanes &= ~access->lanes;
+            perform_access(access, perform);
         } else {
             refused |= lane_bit(first_lane(lanes));
             lanes &= lanes - 1;
         }
     }
     return refused;
+}
+
+MULTIVERSIONED LaneMask for_each_access(Warp *warp, const Instruction *instruction, LaneMask lanes,
+                                        void (*perform)(Access *)) {
+    if (warp->has_taints) use_taints(warp, instruction, instruction->address, lanes, USE_ADDRESS);
+    Access access;
+    access.warp = warp;
+    access.instruction = instruction;
+    access.size = instruction->size * instruction->elements;
+    if (!admit_affine(&access, lanes)) return access_any_lanes(&access, lanes, perform);
+    perform_access(&access, perform);
+    return 0;
 }

@@ -64,21 +64,37 @@ static bool is_any_backed(const Access *access) {
     return false;
 }
 
-static inline void read_run(const Access *access, const uint8_t *from, uint32_t first,
-                            uint32_t count, uint32_t size, Row *loaded) {
-    const Instruction *instruction = access->instruction;
-    bool is_signed = instruction->is_signed;
-    size_t stride = access->size;
-    for (size_t element = 0; element < instruction->elements; element++)
-        for (size_t i = 0; i < count; i++)
-            loaded[element].lane[first + i] =
-                extend(read_bits(from + i * stride + element * size, size), size, is_signed);
+static inline void read_lane(const Instruction *load, const uint8_t *from, uint32_t lane,
+                             uint32_t size, Row *loaded) {
+    for (size_t element = 0; element < load->elements; element++)
+        loaded[element].lane[lane] =
+            extend(read_bits(from + element * size, size), size, load->is_signed);
+}
+
+static void read_tile(const Access *access, const Backdrop *backdrop, Row *loaded) {
+    const Instruction *load = access->instruction;
+    uint64_t first = first_lane(access->lanes), before = first * access->size;
+    if (access->is_dense && access->at[first] >= before) {
+        uint64_t at = (access->at[first] - before) % backdrop->tile_bytes;
+        spread_over_lanes(load, backdrop->tile + at, loaded);
+        return;
+    }
+    // Lanes mostly lie in one repetition of the tile, and then one division serves them all.
+    uint64_t tile_start = 0;
+    FOR_LANES (lane, access->lanes) {
+        uint64_t at = access->at[lane];
+        if (at - tile_start >= backdrop->tile_bytes) tile_start = at - at % backdrop->tile_bytes;
+        const uint8_t *from = backdrop->tile + (at - tile_start);
+        if (load->size == 4)  // the usual size gets a loop of its own
+            read_lane(load, from, lane, 4, loaded);
+        else
+            read_lane(load, from, lane, load->size, loaded);
+    }
 }
 
 bool read_backdrop(Access *access, Row *loaded) {
     Storage *storage = access->array.storage;
     const Backdrop *backdrop = storage->backdrop;
-    uint32_t size = access->instruction->size;
     if (access->instruction->op != OP_LOAD || backdrop->state != BYTE_WRITTEN ||
         is_any_backed(access)) {
         FOR_LANES (lane, access->lanes)
@@ -87,13 +103,6 @@ bool read_backdrop(Access *access, Row *loaded) {
         return false;
     }
     access->is_from_backdrop = true;
-    uint32_t count = access->is_dense ? lane_count(access->lanes) : 1;
-    FOR_LANES (lane, access->is_dense ? lane_bit(first_lane(access->lanes)) : access->lanes) {
-        const uint8_t *from = backdrop->tile + access->at[lane] % backdrop->tile_bytes;
-        if (size == 4)  // the usual size gets a loop of its own
-            read_run(access, from, lane, count, 4, loaded);
-        else
-            read_run(access, from, lane, count, size, loaded);
-    }
+    read_tile(access, backdrop, loaded);
     return true;
 }

@@ -22,7 +22,8 @@ static void release(Block *block, int number) {
     EMIT(block->run->machine, barrier, block, number);
     for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         LaneMask waiting = warp->parked_at_barrier[number];
-        deliver_votes(warp, &block->barriers[number], waiting);
+        if (block->barriers[number].has_votes)
+            deliver_votes(warp, &block->barriers[number], waiting);
         warp_wake(warp, waiting);
         warp->at_barrier[number] = warp->parked_at_barrier[number] = 0;
     }
@@ -32,9 +33,8 @@ static void release(Block *block, int number) {
 }
 
 // A barrier with a thread count counts whole warps.
-static bool is_complete(const Block *block, int number) {
+static __attribute__((noinline)) void release_if_complete(Block *block, int number) {
     const Barrier *barrier = &block->barriers[number];
-    if (!barrier->expected && barrier->arrived < block->alive_threads) return false;
     uint32_t threads = 0;
     bool everyone = true;
     for (const Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
@@ -42,35 +42,54 @@ static bool is_complete(const Block *block, int number) {
         everyone &= whole;
         if (whole && warp->at_barrier[number]) threads += LANES;
     }
-    return everyone || (barrier->expected && threads >= barrier->expected);
+    if (everyone || (barrier->expected && threads >= barrier->expected)) release(block, number);
+}
+
+// Most warps are not the last to arrive, which a count shows.
+static inline void try_to_release(Block *block, int number) {
+    const Barrier *barrier = &block->barriers[number];
+    if (barrier->expected || barrier->arrived >= block->alive_threads)
+        release_if_complete(block, number);
 }
 
 void release_barriers(Block *block) {
-    FOR_LANES (number, block->open_barriers)
-        if (is_complete(block, (int)number)) release(block, (int)number);
+    FOR_LANES (number, block->open_barriers) try_to_release(block, (int)number);
 }
 
-static void arrive(Barrier *barrier, Warp *warp, const Instruction *instruction, LaneMask lanes) {
-    ThreadAt who = thread_at(warp, instruction, first_lane(lanes));
-    if (!barrier->arrived) barrier->first = who;
-    if (instruction->location != barrier->first.instruction->location) barrier->elsewhere = who;
+// Returns the barrier's number.
+ALWAYS_INLINE uint32_t arrive(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    uint32_t lane = first_lane(lanes),
+             number = lane_of(warp, instruction->source[0], lane) % BARRIERS;
+    Barrier *barrier = &warp->block->barriers[number];
+    if (!barrier->arrived)
+        barrier->first = thread_at(warp, instruction, lane);
+    else if (instruction->location != barrier->first.instruction->location)
+        barrier->elsewhere = thread_at(warp, instruction, lane);
     barrier->arrived += lane_count(lanes);
-    barrier->expected = (uint32_t)row_of(warp, instruction->source[1])[first_lane(lanes)];
-    if (!instruction->result_count) return;
-    barrier->votes += lane_count(lanes & true_lanes(warp, instruction->source[2]));
-    FOR_LANES (lane, lanes)
-        barrier->taint = worse_taint(barrier->taint, taint_of(warp, instruction->source[2], lane));
-}
-
-void execute_barrier(Warp *warp, const Instruction *instruction, LaneMask lanes) {
-    Block *block = warp->block;
-    uint32_t number = row_of(warp, instruction->source[0])[first_lane(lanes)] % BARRIERS;
-    arrive(&block->barriers[number], warp, instruction, lanes);
-    block->open_barriers |= 1U << number;
+    barrier->expected = (uint32_t)lane_of(warp, instruction->source[1], lane);
+    warp->block->open_barriers |= 1U << number;
     warp->at_barrier[number] |= lanes;
     if (instruction->variant != BARRIER_ARRIVE) {
         warp->parked_at_barrier[number] |= lanes;
         warp_wait(warp, lanes);
     }
-    release_barriers(block);
+    return number;
+}
+
+static void vote(Barrier *barrier, const Warp *warp, Operand predicate, LaneMask lanes) {
+    barrier->has_votes = true;
+    barrier->votes += lane_count(lanes & true_lanes(warp, predicate));
+    FOR_LANES (lane, lanes)
+        barrier->taint = worse_taint(barrier->taint, taint_of(warp, predicate, lane));
+}
+
+void execute_barrier(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    uint32_t number = arrive(warp, instruction, lanes);
+    if (instruction->result_count)
+        vote(&warp->block->barriers[number], warp, instruction->source[2], lanes);
+    try_to_release(warp->block, (int)number);
+}
+
+void warp_wait_at_barrier(Warp *warp, const Instruction *instruction) {
+    try_to_release(warp->block, (int)arrive(warp, instruction, ALL_LANES));
 }

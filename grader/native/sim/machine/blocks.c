@@ -2,6 +2,14 @@
 #include "base/random.h"
 #include "sim/machine/machine.h"
 
+static RowShape *shapes_of_constants(const Module *module) {
+    RowShape *shapes = allocate_zeroed(1 + module->constants.count, sizeof *shapes);
+    shapes[0].is_affine = true;
+    for (uint32_t i = 0; i < module->constants.count; i++)
+        shapes[1 + i] = (RowShape){.base = module->constants.items[i].lane[0], .is_affine = true};
+    return shapes;
+}
+
 Block *block_create(Run *run, uint32_t slot) {
     const Kernel *kernel = run->kernel;
     uint32_t warp_count = (run->block_threads + LANES - 1) / LANES;
@@ -9,6 +17,7 @@ Block *block_create(Run *run, uint32_t slot) {
     block->run = run;
     block->slot = slot;
     block->warp_count = warp_count;
+    block->constant_shapes = shapes_of_constants(run->module);
     storage_create(&block->shared, kernel->shared[SLOT_DYNAMIC].start + run->launch->shared_bytes,
                    NULL);
     for (uint32_t index = 0; index < warp_count; index++) {
@@ -18,7 +27,13 @@ Block *block_create(Run *run, uint32_t slot) {
         warp->block = block;
         warp->index = index;
         warp->existing = threads_left >= LANES ? UINT32_MAX : lane_bit(threads_left) - 1;
-        warp->registers = allocate_zeroed(kernel->register_count, sizeof(Row));
+        warp->registers = rows_create(kernel->register_count);
+        warp->masks = allocate_zeroed(kernel->register_count, sizeof *warp->masks);
+        warp->rows[OPERAND_REGISTER] = warp->registers;
+        warp->rows[OPERAND_NONE] = warp->rows[OPERAND_CONSTANT] = run->module->constants.items;
+        warp->shapes[OPERAND_REGISTER] = allocate_zeroed(kernel->register_count, sizeof(RowShape));
+        warp->shapes[OPERAND_NONE] = block->constant_shapes;
+        warp->shapes[OPERAND_CONSTANT] = block->constant_shapes + 1;
         storage_create(&warp->local, (uint64_t)kernel->stack_bytes * LANES, NULL);
     }
     return block;
@@ -31,7 +46,7 @@ static void warp_start(Warp *warp) {
     warp_park(warp, kernel->function->first, warp->alive);
     if (warp->has_taints) memset(warp->tainted, 0, kernel->register_count * sizeof *warp->tainted);
     warp->has_taints = false;
-    warp->registers[REGISTER_FRAME] = (Row){0};
+    if (warp->calls) warp->registers[REGISTER_FRAME] = (Row){0};  // only a call moves it
     for (uint64_t lane = 0; kernel->function->frame_bytes && lane < LANES; lane++)
         memset(warp->local.states + lane * kernel->stack_bytes, BYTE_UNWRITTEN,
                kernel->function->frame_bytes);
@@ -59,11 +74,14 @@ void block_start(Block *block, uint32_t id) {
 void block_free(Block *block) {
     for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         free(warp->registers);
+        free(warp->shapes[OPERAND_REGISTER]);
+        free(warp->masks);
         free(warp->tainted);
         free(warp->taints);
         storage_free(&warp->local);
         call_stacks_free(warp);
     }
     storage_free(&block->shared);
+    free(block->constant_shapes);
     free(block);
 }

@@ -98,6 +98,7 @@ static void call(Warp *warp, const Instruction *instruction, uint32_t lane) {
 void execute_call(Warp *warp, const Instruction *instruction, LaneMask lanes) {
     if (!warp->calls) warp->calls = allocate_zeroed(LANES, sizeof *warp->calls);
     use_taints(warp, instruction, instruction->source[0], lanes, USE_BRANCH);
+    forget_shapes(warp);
     FOR_LANES (lane, lanes)
         if (!warp->run->status) call(warp, instruction, lane);
 }
@@ -122,5 +123,6 @@ static void leave(Warp *warp, uint32_t lane) {
 
 void execute_return(Warp *warp, const Instruction *instruction, LaneMask lanes) {
     (void)instruction;
+    forget_shapes(warp);
     FOR_LANES (lane, lanes) leave(warp, lane);
 }

@@ -1,6 +1,8 @@
 // What the machine tells its observers, a warp at a time. It knows none of them by name.
 #pragma once
 
+#include <stddef.h>
+
 #include "sim/machine/state.h"
 
 // What an address falls in: an allocation, a shared array, a thread's stack or the arguments.
@@ -19,9 +21,9 @@ typedef struct {
     Warp *warp;
     const Instruction *instruction;
     Array array;
-    LaneMask lanes;                        // the arrays below mean something only for these
-    uint32_t size;                         // bytes a lane
-    uint64_t at[LANES];                    // in the storage
+    LaneMask lanes;  // the arrays below mean something only for these
+    uint32_t size;   // bytes a lane
+    _Alignas(CACHE_LINE_BYTES) uint64_t at[LANES];  // in the storage
     const uint64_t *values[MAX_ELEMENTS];  // loaded or to be stored, by vector element and lane
     bool is_input;                         // it lies in the lab's input
     bool is_from_backdrop;  // a load from pages that nothing has written since they were covered
@@ -90,14 +92,27 @@ typedef struct Observer {
     void (*crashed)(void *, Warp *, const Instruction *, const char *message);
 } Observer;
 
+// Events are numbered by their handlers' places in an Observer.
+typedef void (*Handler)(void);
+#define EVENT_NUMBER(event) (offsetof(Observer, event) / sizeof(Handler))
+enum { EVENT_KINDS = sizeof(Observer) / sizeof(Handler) };
+_Static_assert((int)EVENT_KINDS <= (int)MAX_EVENT_KINDS, "Machine.listeners is too short");
+
+// At most 31 can be attached. Lowering observers.count detaches the latest.
 static inline void observer_attach(Machine *machine, const Observer *observer, void *state) {
+    uint32_t bit = 1U << machine->observers.count;
+    Handler handlers[EVENT_KINDS];
+    memcpy(handlers, observer, sizeof handlers);
+    for (size_t event = EVENT_NUMBER(run_begins); event < EVENT_KINDS; event++)
+        machine->listeners[event] =
+            (machine->listeners[event] & ~bit) | (handlers[event] ? bit : 0);
     Observer *attached = PUSH(machine->observers);
     *attached = *observer;
     attached->state = state;
 }
 
-#define EMIT(machine, event, ...)                                  \
-    for (const Observer *each = (machine)->observers.items,        \
-                        *last = each + (machine)->observers.count; \
-         each < last; each++)                                      \
-    each->event ? each->event(each->state, __VA_ARGS__) : (void)0
+#define EMIT(machine, event, ...)                                                          \
+    FOR_LANES (listener, (machine)->listeners[EVENT_NUMBER(event)] &                       \
+                             ((1U << (machine)->observers.count) - 1))                     \
+    (machine)->observers.items[listener].event((machine)->observers.items[listener].state, \
+                                               __VA_ARGS__)

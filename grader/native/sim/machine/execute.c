@@ -51,7 +51,7 @@ static void execute_exit(Warp *warp, const Instruction *instruction, LaneMask la
     release_barriers(warp->block);
 }
 
-static Execute *const HANDLERS[OP_COUNT] = {
+Execute *const HANDLERS[OP_COUNT] = {
     [OP_UNSUPPORTED] = execute_unsupported,
     [OP_NOTHING] = execute_nothing,
     [OP_ARITHMETIC] = execute_arithmetic,
@@ -66,7 +66,7 @@ static Execute *const HANDLERS[OP_COUNT] = {
     [OP_FENCE] = execute_fence,
     [OP_BARRIER] = execute_barrier,
     [OP_WARP_BARRIER] = execute_collective,
-    [OP_SHUFFLE] = execute_collective,
+    [OP_SHUFFLE] = execute_shuffle,
     [OP_VOTE] = execute_collective,
     [OP_MATCH] = execute_collective,
     [OP_WARP_REDUCE] = execute_collective,
@@ -84,30 +84,36 @@ static __attribute__((noinline, cold)) void announce(Warp *warp, const Instructi
     EMIT(warp->run->machine, instruction, warp, next, lanes);
 }
 
-static void step(Warp *warp, const Instruction *instruction, uint32_t thread_count) {
-    LaneMask lanes = warp->active;
-    if (instruction->guard.kind) {
-        if (warp->has_taints) use_taints(warp, instruction, instruction->guard, lanes, USE_BRANCH);
-        lanes &= true_lanes(warp, instruction->guard);
-    }
+static inline LaneMask guarded_lanes(const Warp *warp, Operand guard, LaneMask active) {
+    if (guard.is_mask) return active & (warp->masks[guard.row] ^ -(LaneMask)guard.negated);
+    return guard.kind ? active & true_lanes(warp, guard) : active;
+}
+
+// Runs any instruction, in any state of the warp.
+static __attribute__((noinline)) void step(Warp *warp, const Instruction *instruction) {
+    if (warp->has_taints)
+        use_taints(warp, instruction, instruction->guard, warp->active, USE_BRANCH);
+    LaneMask lanes = guarded_lanes(warp, instruction->guard, warp->active);
     if (warp->run->emits_instructions) announce(warp, instruction, lanes);
     // Lanes that do not take a branch have still worked out which way to go.
     LaneMask busy = instruction->op == OP_BRANCH ? warp->active : lanes;
     Tally *tally = &warp->run->tallies[instruction->location];
     warp->run->steps++;
     tally->instructions++;
-    tally->busy_lanes += busy == UINT32_MAX ? LANES : lane_count(busy);
-    tally->all_lanes += thread_count;
+    tally->idle_lanes += lane_count(warp->existing & ~busy);
+    tally->absent_lanes += lane_count(~warp->existing);
     if (lanes) HANDLERS[instruction->op](warp, instruction, lanes);
 }
 
 void warp_run(Warp *warp, uint32_t steps) {
     Run *run = warp->run;
     const Instruction *code = run->module->code.items;
-    uint32_t thread_count = lane_count(warp->existing);
     while (steps && !run->status && warp_pick_path(warp)) {
-        do step(warp, &code[warp->pc++], thread_count);
-        while (--steps && warp->active && !run->status && code[warp->pc].rank < warp->rival_rank);
+        do {
+            uint32_t before = steps;
+            if (is_converged(warp) && !run->emits_instructions) steps = run_converged(warp, steps);
+            if (steps == before) step(warp, &code[warp->pc++]), steps--;
+        } while (steps && warp->active && !run->status && code[warp->pc].rank < warp->rival_rank);
         warp_park(warp, warp->pc, warp->active);
     }
 }

@@ -54,13 +54,44 @@ Block *block_create(Run *run, uint32_t slot);
 void block_start(Block *block, uint32_t id);
 void block_free(Block *block);
 
-// paths.c
-void warp_park(Warp *warp, uint32_t pc, LaneMask lanes);
-bool warp_pick_path(Warp *warp);
+// paths.c. The short ones are here, so that the interpreter's loop can inline them.
+bool warp_pick_among_paths(Warp *warp);
 void warp_send(Warp *warp, LaneMask lanes, uint32_t pc);
-void warp_wait(Warp *warp, LaneMask lanes);
-void warp_wake(Warp *warp, LaneMask lanes);
 void note_poll(Warp *warp, const Instruction *instruction, uint64_t address, uint64_t value);
+
+static inline void warp_park(Warp *warp, uint32_t pc, LaneMask lanes) {
+    if (!lanes) return;
+    uint32_t i = 0;
+    while (i < warp->path_count && warp->paths[i].pc != pc) i++;
+    if (i == warp->path_count)
+        warp->paths[warp->path_count++] = (Path){pc, lanes};
+    else
+        warp->paths[i].lanes |= lanes;
+}
+
+// Makes the ready path of lowest rank the running one. False if none is ready.
+static inline bool warp_pick_path(Warp *warp) {
+    LaneMask held = warp->waiting | warp->yielded;
+    if (!(warp->alive & ~held)) return false;
+    if (warp->path_count != 1 || held) return warp_pick_among_paths(warp);
+    warp->pc = warp->paths[0].pc;
+    warp->active = warp->paths[0].lanes;
+    warp->path_count = 0;
+    warp->rival_rank = UINT32_MAX;
+    return true;
+}
+
+// The lanes stay just after the instruction that made them wait.
+static inline void warp_wait(Warp *warp, LaneMask lanes) {
+    warp->waiting |= lanes;
+    warp->active &= ~lanes;
+    warp_park(warp, warp->pc, lanes);
+}
+
+static inline void warp_wake(Warp *warp, LaneMask lanes) {
+    warp->waiting &= ~lanes;
+    warp->rival_rank = 0;
+}
 
 static inline void note_progress(Warp *warp) {
     memset(warp->polls.recent, 0, sizeof warp->polls.recent);
@@ -68,20 +99,73 @@ static inline void note_progress(Warp *warp) {
 }
 
 // execute.c
+extern Execute *const HANDLERS[OP_COUNT];
 void warp_run(Warp *warp, uint32_t steps);
 void warp_give_up(Warp *warp, const Instruction *instruction, const char *what);
 
+// converged.c. Runs at most `steps` instructions, and returns how many of those are left.
+uint32_t run_converged(Warp *warp, uint32_t steps);
+
+static inline bool is_converged(const Warp *warp) {
+    return warp->active == ALL_LANES && !warp->has_taints;
+}
+
+// values.c
+void compute_in_place(Warp *warp, const Instruction *instruction);
+
 // registers.c
 void set_lanes(Warp *warp, Operand result, const uint64_t *values, LaneMask lanes);
+void set_affine(Warp *warp, Operand result, uint64_t base, int32_t stride, LaneMask lanes);
+void fill_row(Row *row, RowShape *shape);
+// For code that reads and writes Warp.registers directly.
+void forget_shapes(Warp *warp);
 void set_taints(Warp *warp, Operand result, const Taint *taints, LaneMask lanes);
 void use_taints(Warp *warp, const Instruction *instruction, Operand operand, LaneMask lanes,
                 Use use);
 LaneMask true_lanes(const Warp *warp, Operand predicate);
 
+static inline RowShape *shape_of(const Warp *warp, Operand operand) {
+    return &warp->shapes[operand.kind][operand.row];
+}
+
+// An affine register's lanes are written out only now, when something needs them.
 static inline const uint64_t *row_of(const Warp *warp, Operand operand) {
-    const Row *rows =
-        operand.kind == OPERAND_REGISTER ? warp->registers : warp->run->module->constants.items;
-    return rows[operand.row].lane;
+    Row *row = &warp->rows[operand.kind][operand.row];
+    RowShape *shape = shape_of(warp, operand);
+    if (shape->is_stale) fill_row(row, shape);
+    return row->lane;
+}
+
+static inline uint64_t lane_of(const Warp *warp, Operand operand, uint32_t lane) {
+    const RowShape *shape = shape_of(warp, operand);
+    return shape->is_affine ? shape->base + lane * (uint64_t)shape->stride
+                            : warp->rows[operand.kind][operand.row].lane[lane];
+}
+
+// For a caller that goes on to write all the lanes, once it has fetched its sources.
+static inline uint64_t *row_to_overwrite(Warp *warp, Operand result) {
+    RowShape *shape = &warp->shapes[OPERAND_REGISTER][result.row];
+    shape->is_affine = shape->is_stale = false;
+    return warp->registers[result.row].lane;
+}
+
+// False if the result is not affine, and so is still to be computed.
+ALWAYS_INLINE bool compute_shape(AffineRule rule, Warp *warp, const Instruction *instruction) {
+    const Operand *source = instruction->source;
+    return affine_compute(rule, &instruction->arithmetic, shape_of(warp, source[0]),
+                          shape_of(warp, source[1]), shape_of(warp, source[2]),
+                          &warp->shapes[OPERAND_REGISTER][instruction->result[0].row]);
+}
+
+// These two find the lanes, idle ones too, in which a comparison whose result is a mask holds.
+ALWAYS_INLINE bool test_shapes(const Warp *warp, const Instruction *test, LaneMask *holds) {
+    return affine_test(&test->arithmetic, shape_of(warp, test->source[0]),
+                       shape_of(warp, test->source[1]), holds);
+}
+
+static inline LaneMask test_rows(const Warp *warp, const Instruction *test) {
+    return test->arithmetic.test(&test->arithmetic, row_of(warp, test->source[0]),
+                                 row_of(warp, test->source[1]));
 }
 
 static inline LaneMask tainted_lanes(const Warp *warp, Operand operand) {
@@ -110,6 +194,8 @@ LaneMask for_each_access(Warp *warp, const Instruction *instruction, LaneMask la
 
 // memory.c
 void prepare_read(Access *access, Row *loaded);
+// Loads all 32 lanes of a dense access, from where lane 0's bytes would be.
+void spread_over_lanes(const Instruction *load, const uint8_t *from, Row *loaded);
 void prepare_write(Access *access);
 void deliver_read(const Access *access, const Row *loaded);
 void deliver_garbage(Warp *warp, const Instruction *instruction, LaneMask lanes);
@@ -126,6 +212,8 @@ bool abandon_meeting(Warp *warp);
 
 // barriers.c
 void release_barriers(Block *block);
+// For a converged warp, at a barrier that has no result and that it must wait at.
+void warp_wait_at_barrier(Warp *warp, const Instruction *instruction);
 
 // calls.c
 void call_stacks_clear(Warp *warp);
@@ -136,4 +224,4 @@ bool call_builtin(Warp *warp, const Instruction *instruction, uint32_t lane, con
 
 Execute execute_arithmetic, execute_pack, execute_unpack, execute_special, execute_is_space;
 Execute execute_load, execute_load_parameter, execute_store, execute_atomic;
-Execute execute_barrier, execute_collective, execute_call, execute_return;
+Execute execute_barrier, execute_collective, execute_shuffle, execute_call, execute_return;

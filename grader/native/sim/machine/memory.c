@@ -18,29 +18,70 @@ static inline void read_element(Access *access, uint32_t element, uint32_t size,
     access->not_all_written |= not_written;
 }
 
-// False if some of the words are not plainly written, and need a closer look.
-static bool read_dense_words(const Access *access, uint64_t *values) {
-    size_t first = first_lane(access->lanes), count = lane_count(access->lanes);
-    const uint8_t *bytes = access->array.storage->bytes + access->at[first];
-    const uint8_t *states = access->array.storage->states + access->at[first];
-    uint64_t sign = access->instruction->is_signed ? 1ULL << 31 : 0;
-    uint32_t surprises = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t word, state;
-        memcpy(&word, bytes + 4 * i, 4);
-        memcpy(&state, states + 4 * i, 4);
-        values[first + i] = (word ^ sign) - sign;
-        surprises |= state ^ (uint32_t)ALL_WRITTEN;
+ALWAYS_INLINE void spread_as(const uint8_t *from, size_t size, size_t elements, bool is_signed,
+                             Row *loaded) {
+    uint64_t sign = is_signed ? 1ULL << (8 * size - 1) : 0;
+    FOR_ALL_LANES (lane) {
+        for (size_t element = 0; element < elements; element++) {
+            const uint8_t *at = from + (lane * elements + element) * size;
+            uint32_t word;
+            memcpy(&word, at, size == 4 ? 4 : 0);
+            uint64_t bits = size == 4 ? word : read_bits(at, size);
+            loaded[element].lane[lane] = (bits ^ sign) - sign;
+        }
     }
-    return !surprises;
+}
+
+// The usual shapes get loops of their own, whose strides are constants.
+MULTIVERSIONED void spread_over_lanes(const Instruction *load, const uint8_t *from, Row *loaded) {
+    if (load->size == 4 && load->elements == 1)
+        spread_as(from, 4, 1, load->is_signed, loaded);
+    else if (load->size == 4 && load->elements == 2)
+        spread_as(from, 4, 2, load->is_signed, loaded);
+    else if (load->size == 4)
+        spread_as(from, 4, 4, load->is_signed, loaded);
+    else if (load->size == 8 && load->elements == 1)
+        spread_as(from, 8, 1, false, loaded);
+    else if (load->size == 8)
+        spread_as(from, 8, 2, false, loaded);
+    else
+        spread_as(from, load->size, load->elements, load->is_signed, loaded);
+}
+
+static bool are_all_written(const uint8_t *states, size_t count) {
+    // If the first is right and each equals the next, all are. libc compares with wide vectors.
+    return states[0] == BYTE_WRITTEN && !memcmp(states, states + 1, count - 1);
+}
+
+// A grid sweeps through a large array, but its blocks are shuffled, which hides that from the
+// processor's own prefetcher.
+enum { PREFETCH_DISTANCE = 64 << 10 };
+
+ALWAYS_INLINE void prefetch(const Storage *storage, uint64_t at, uint64_t size) {
+    for (uint64_t end = at + size; at < end; at += CACHE_LINE_BYTES) {
+        __builtin_prefetch(storage->bytes + at, 0, 2);
+        __builtin_prefetch(storage->states + at, 0, 2);
+    }
+}
+
+// Reads for all 32 lanes, as if the idle ones continued the pattern. False if that would leave the
+// storage, or if some bytes are not plainly written and need a closer look.
+static bool read_densely(const Access *access, Row *loaded) {
+    const Storage *storage = access->array.storage;
+    uint64_t first = first_lane(access->lanes), at = access->at[first], size = access->size;
+    if (at < first * size || at + (LANES - first) * size > storage->size ||
+        !are_all_written(storage->states + at, lane_span(access->lanes) * size))
+        return false;
+    if (storage->size - at > PREFETCH_DISTANCE + LANES * size)
+        prefetch(storage, at + PREFETCH_DISTANCE, LANES * size);
+    spread_over_lanes(access->instruction, storage->bytes + at - first * size, loaded);
+    return true;
 }
 
 void prepare_read(Access *access, Row *loaded) {
     if (access->array.storage->backdrop && read_backdrop(access, loaded)) return;
+    if (access->is_dense && read_densely(access, loaded)) return;
     uint32_t size = access->instruction->size;
-    if (access->is_dense && size == 4 && access->size == 4 &&
-        read_dense_words(access, loaded->lane))
-        return;
     for (uint32_t element = 0; element < access->instruction->elements; element++) {
         if (size == 4)  // the usual size gets a loop of its own
             read_element(access, element, 4, loaded[element].lane);
@@ -69,7 +110,7 @@ void deliver_garbage(Warp *warp, const Instruction *instruction, LaneMask lanes)
 
 static void load(Access *access) {
     const Instruction *instruction = access->instruction;
-    Row loaded[MAX_ELEMENTS];
+    _Alignas(CACHE_LINE_BYTES) Row loaded[MAX_ELEMENTS];
     for (int i = 0; i < MAX_ELEMENTS; i++) access->values[i] = loaded[i].lane;
     prepare_read(access, loaded);
     EMIT(access->warp->run->machine, access, access);
@@ -83,14 +124,15 @@ static void load(Access *access) {
 }
 
 void execute_load(Warp *warp, const Instruction *instruction, LaneMask lanes) {
-    deliver_garbage(warp, instruction, for_each_access(warp, instruction, lanes, load));
+    LaneMask refused = for_each_access(warp, instruction, lanes, load);
+    if (refused) deliver_garbage(warp, instruction, refused);
 }
 
 // Every lane reads the same kernel argument, and there is nothing to check but its place.
 void execute_load_parameter(Warp *warp, const Instruction *instruction, LaneMask lanes) {
     const Storage *parameters = &warp->run->parameters;
     uint64_t size = instruction->size,
-             at = row_of(warp, instruction->address)[0] + instruction->offset - PARAMETER_WINDOW;
+             at = lane_of(warp, instruction->address, 0) + instruction->offset - PARAMETER_WINDOW;
     if (at > parameters->size || at + size * instruction->elements > parameters->size) {
         execute_load(warp, instruction, lanes);
         return;
@@ -98,9 +140,7 @@ void execute_load_parameter(Warp *warp, const Instruction *instruction, LaneMask
     for (int i = 0; i < instruction->elements; i++, at += size) {
         uint64_t value =
             extend(read_bits(parameters->bytes + at, size), size, instruction->is_signed);
-        Row row;
-        for (int lane = 0; lane < LANES; lane++) row.lane[lane] = value;
-        set_lanes(warp, instruction->result[i], row.lane, lanes);
+        set_affine(warp, instruction->result[i], value, 0, lanes);
     }
 }
 
@@ -136,14 +176,44 @@ static inline bool write_element(const Access *access, uint32_t element, uint32_
     return differences & low_bytes(size);
 }
 
-static void store(Access *access) {
-    prepare_write(access);
-    EMIT(access->warp->run->machine, access, access);
+ALWAYS_INLINE bool write_words(uint8_t *bytes, uint8_t *states, const uint64_t *values,
+                               size_t count) {
+    uint32_t differences = 0;
+    INDEPENDENT_LANES
+    for (size_t i = 0; i < count; i++) {
+        uint32_t old, word = (uint32_t)values[i], written = (uint32_t)ALL_WRITTEN;
+        memcpy(&old, bytes + 4 * i, 4);
+        differences |= old ^ word;
+        memcpy(bytes + 4 * i, &word, 4);
+        memcpy(states + 4 * i, &written, 4);
+    }
+    return differences;
+}
+
+// The usual store: an untainted word from each of some neighbouring lanes.
+MULTIVERSIONED static bool write_dense_words(const Access *access) {
+    size_t first = first_lane(access->lanes);
+    uint8_t *bytes = access->array.storage->bytes + access->at[first],
+            *states = access->array.storage->states + access->at[first];
+    if (access->lanes == ALL_LANES) return write_words(bytes, states, access->values[0], LANES);
+    return write_words(bytes, states, access->values[0] + first, lane_span(access->lanes));
+}
+
+static bool write_elements(const Access *access) {
     uint32_t size = access->instruction->size;
+    if (access->is_dense && size == 4 && access->size == 4 && !access->warp->has_taints)
+        return write_dense_words(access);
     bool changed = false;
     for (uint32_t element = 0; element < access->instruction->elements; element++)
         changed |=
             size == 4 ? write_element(access, element, 4) : write_element(access, element, size);
+    return changed;
+}
+
+static void store(Access *access) {
+    prepare_write(access);
+    EMIT(access->warp->run->machine, access, access);
+    bool changed = write_elements(access);
     if (access->array.space == SPACE_LOCAL) return;
     access->warp->run->memory_version += changed;
     note_progress(access->warp);

@@ -1,15 +1,7 @@
 // Each lane has its own program counter. Lanes that share one form a path and run together.
 #include "sim/machine/machine.h"
 
-void warp_park(Warp *warp, uint32_t pc, LaneMask lanes) {
-    if (!lanes) return;
-    uint32_t i = 0;
-    while (i < warp->path_count && warp->paths[i].pc != pc) i++;
-    if (i == warp->path_count) warp->paths[warp->path_count++] = (Path){.pc = pc};
-    warp->paths[i].lanes |= lanes;
-}
-
-bool warp_pick_path(Warp *warp) {
+bool warp_pick_among_paths(Warp *warp) {
     const Instruction *code = warp->run->module->code.items;
     LaneMask ready = ~(warp->waiting | warp->yielded);
     Path *best = NULL;
@@ -37,18 +29,6 @@ void warp_send(Warp *warp, LaneMask lanes, uint32_t pc) {
     warp->active &= ~lanes;
     warp->rival_rank = 0;
     warp_park(warp, pc, lanes);
-}
-
-// The lanes stay just after the instruction that made them wait.
-void warp_wait(Warp *warp, LaneMask lanes) {
-    warp->waiting |= lanes;
-    warp->active &= ~lanes;
-    warp_park(warp, warp->pc, lanes);
-}
-
-void warp_wake(Warp *warp, LaneMask lanes) {
-    warp->waiting &= ~lanes;
-    warp->rival_rank = 0;
 }
 
 // Lanes that read the same value from the same place again are waiting for another thread,

@@ -1,16 +1,46 @@
 // Writing registers, and the taints that tainted values carry.
 #include "sim/machine/machine.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+MULTIVERSIONED void fill_row(Row *row, RowShape *shape) {
+    uint64_t value = shape->base, stride = shape->stride;
+    FOR_ALL_LANES (lane) row->lane[lane] = value, value += stride;
+    shape->is_stale = false;
+}
 
-void set_lanes(Warp *warp, Operand result, const uint64_t *values, LaneMask lanes) {
-    uint64_t *row = warp->registers[result.row].lane;
-    if (lanes == UINT32_MAX)
-        memmove(row, values, sizeof(Row));
-    else
-        FOR_LANES (lane, lanes) row[lane] = values[lane];
+void forget_shapes(Warp *warp) {
+    for (uint32_t row = 0; row < warp->run->kernel->register_count; row++) {
+        RowShape *shape = &warp->shapes[OPERAND_REGISTER][row];
+        if (shape->is_stale) fill_row(&warp->registers[row], shape);
+        shape->is_affine = false;
+    }
+}
+
+MULTIVERSIONED void set_lanes(Warp *warp, Operand result, const uint64_t *values, LaneMask lanes) {
+    if (lanes != ALL_LANES) row_of(warp, result);  // the other lanes keep their values
+    uint64_t *row = row_to_overwrite(warp, result);
+    if (lanes == ALL_LANES)
+        FOR_ALL_LANES (lane) row[lane] = values[lane];
+    else if (lanes & (lanes - 1))
+        FOR_ALL_LANES (lane) row[lane] ^= (row[lane] ^ values[lane]) & ones_if_in(lanes, lane);
+    else if (lanes)
+        row[first_lane(lanes)] = values[first_lane(lanes)];
+    clear_taints(warp, result, lanes);
+}
+
+static __attribute__((noinline)) void set_some_lanes(Warp *warp, Operand result, RowShape shape,
+                                                     LaneMask lanes) {
+    Row row;
+    fill_row(&row, &shape);
+    set_lanes(warp, result, row.lane, lanes);
+}
+
+void set_affine(Warp *warp, Operand result, uint64_t base, int32_t stride, LaneMask lanes) {
+    RowShape shape = {base, stride, .is_affine = true, .is_stale = true};
+    if (lanes != warp->alive) {
+        set_some_lanes(warp, result, shape, lanes);
+        return;
+    }
+    *shape_of(warp, result) = shape;
     clear_taints(warp, result, lanes);
 }
 
@@ -34,17 +64,12 @@ void use_taints(Warp *warp, const Instruction *instruction, Operand operand, Lan
         EMIT(warp->run->machine, taint_used, warp->taints[operand.row][lane], use, instruction);
 }
 
-LaneMask true_lanes(const Warp *warp, Operand predicate) {
+MULTIVERSIONED LaneMask true_lanes(const Warp *warp, Operand predicate) {
     const uint64_t *row = row_of(warp, predicate);
-    LaneMask lanes = 0;
-#ifdef __SSE2__
-    // Every branch comes through here, and compilers do not find this by themselves.
-    for (int lane = 0; lane < LANES; lane += 2) {
-        __m128i pair = _mm_slli_epi64(_mm_loadu_si128((const __m128i *)(row + lane)), 63);
-        lanes |= (LaneMask)_mm_movemask_pd(_mm_castsi128_pd(pair)) << lane;
-    }
-#else
-    for (int lane = 0; lane < LANES; lane++) lanes |= (LaneMask)(row[lane] & 1) << lane;
-#endif
-    return predicate.negated ? ~lanes : lanes;
+    uint64_t lanes = 0;
+    if (predicate.is_mask)
+        lanes = warp->masks[predicate.row];
+    else
+        FOR_ALL_LANES (lane) lanes |= bit_if(true, lane) & -(row[lane] & 1);
+    return (LaneMask)(predicate.negated ? ~lanes : lanes);
 }

@@ -6,11 +6,8 @@ static void read_thread_index(const Warp *warp, int axis, Row *row) {
     uint32_t first = warp->index * LANES, stride = axis == 0   ? 1
                                                    : axis == 1 ? size[0]
                                                                : size[0] * size[1];
-    if (axis == 0 && size[0] == warp->run->block_threads)
-        for (uint32_t lane = 0; lane < LANES; lane++) row->lane[lane] = first + lane;
-    else
-        for (uint32_t lane = 0; lane < LANES; lane++)
-            row->lane[lane] = (first + lane) / stride % size[axis];
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        row->lane[lane] = (first + lane) / stride % size[axis];
 }
 
 static LaneMask relative_lanes(uint32_t lane, int which) {
@@ -42,6 +39,10 @@ static uint64_t warp_wide_value(const Warp *warp, const Instruction *instruction
 void execute_special(Warp *warp, const Instruction *instruction, LaneMask lanes) {
     Row row;
     if (instruction->variant == SPECIAL_THREAD) {
+        if (instruction->offset == 0 && warp->run->launch->block[0] == warp->run->block_threads) {
+            set_affine(warp, instruction->result[0], warp->index * LANES, 1, lanes);
+            return;
+        }
         read_thread_index(warp, (int)instruction->offset, &row);
     } else if (instruction->variant == SPECIAL_LANE) {
         for (uint32_t lane = 0; lane < LANES; lane++) row.lane[lane] = lane;
@@ -49,8 +50,9 @@ void execute_special(Warp *warp, const Instruction *instruction, LaneMask lanes)
         for (uint32_t lane = 0; lane < LANES; lane++)
             row.lane[lane] = relative_lanes(lane, (int)instruction->offset);
     } else {
-        uint64_t value = warp_wide_value(warp, instruction, lanes);
-        for (uint32_t lane = 0; lane < LANES; lane++) row.lane[lane] = value;
+        set_affine(warp, instruction->result[0], warp_wide_value(warp, instruction, lanes), 0,
+                   lanes);
+        return;
     }
     set_lanes(warp, instruction->result[0], row.lane, lanes);
 }

@@ -5,6 +5,7 @@
 // share a program counter. Nothing here judges or reports: see events.h.
 #pragma once
 
+#include "sim/arithmetic/affine.h"
 #include "sim/machine/options.h"
 #include "sim/machine/storage.h"
 #include "sim/ptx/module.h"
@@ -22,10 +23,9 @@ enum {
     MAX_SHARED_BYTES = MULTIPROCESSOR_SHARED_BYTES - RESERVED_SHARED_BYTES,
     FRAME_ALIGNMENT = 16,
     BARRIERS = 16,
+    MAX_EVENT_KINDS = 24,
     POLL_LIMIT = 10000,  // reads of unchanged memory before a warp counts as stuck
 };
-
-typedef uint32_t LaneMask;
 
 #define FOR_LANES(lane, mask)                 \
     for (LaneMask lane##_left = (mask), lane; \
@@ -40,6 +40,11 @@ static inline uint32_t lane_count(LaneMask lanes) {
     lanes -= (lanes >> 1) & 0x55555555U;
     lanes = (lanes & 0x33333333U) + ((lanes >> 2) & 0x33333333U);
     return (((lanes + (lanes >> 4)) & 0x0F0F0F0FU) * 0x01010101U) >> 24;
+}
+
+// From the first lane to the last, inclusive. For a dense access that is the count, and cheaper.
+static inline uint32_t lane_span(LaneMask lanes) {
+    return LANES - (uint32_t)__builtin_clz(lanes) - first_lane(lanes);
 }
 
 static inline LaneMask lane_bit(uint32_t lane) {
@@ -73,17 +78,18 @@ typedef struct {
 } Kernel;
 
 typedef struct {
-    Device device;                      // first, so that a Device * is also a Machine *
-    SimOptions options;                 // with the defaults filled in
-    DeviceStatus fault;                 // sticks, as on hardware
-    Arena arena;                        // names and kernels, which last as long as the device
-    VECTOR(Module *) modules;           // by id
-    VECTOR(Kernel *) kernels;           // by id
-    VECTOR(Allocation *) allocations;   // by address
-    VECTOR(struct Observer) observers;  // those attached now, in the order that they hear events
-    uint64_t next_address;              // of the next allocation
-    uint64_t allocated_bytes;           // counted against options.memory_limit
-    uint64_t garbage_seed;              // for the contents of new memory
+    Device device;                        // first, so that a Device * is also a Machine *
+    SimOptions options;                   // with the defaults filled in
+    DeviceStatus fault;                   // sticks, as on hardware
+    Arena arena;                          // names and kernels, which last as long as the device
+    VECTOR(Module *) modules;             // by id
+    VECTOR(Kernel *) kernels;             // by id
+    VECTOR(Allocation *) allocations;     // by address
+    VECTOR(struct Observer) observers;    // those attached now, in the order that they hear events
+    uint32_t listeners[MAX_EVENT_KINDS];  // by event: a bit for each observer that handles it
+    uint64_t next_address;                // of the next allocation
+    uint64_t allocated_bytes;             // counted against options.memory_limit
+    uint64_t garbage_seed;                // for the contents of new memory
     uint64_t grid_workspace;  // the address of grid.sync()'s counter; 0 until it is needed
     uint64_t input_address, input_size;  // a lab's input, which kernels may only read
     uint64_t steps_spent;                // by the runs that have ended
@@ -97,8 +103,9 @@ typedef struct {
 
 // Like a GPU's own performance counters, these are always kept.
 typedef struct {
-    uint64_t instructions;           // issued by any warp
-    uint64_t busy_lanes, all_lanes;  // lanes that took part in them, and lanes that those warps had
+    uint64_t instructions;  // issued by any warp
+    uint64_t idle_lanes;    // that those warps had, but that took no part
+    uint64_t absent_lanes;  // that they lacked, being the short last warps of blocks
 } Tally;
 
 // One pass over a launch.
@@ -152,18 +159,21 @@ typedef struct {
 typedef struct Warp {
     Run *run;
     struct Block *block;
-    uint32_t index;           // in its block
-    LaneMask existing;        // launched: all 32, except in a block's last warp
-    LaneMask alive;           // of those, the ones that have not exited
-    LaneMask waiting;         // at a barrier or a meeting
-    LaneMask yielded;         // able to run, but letting other lanes go first
-    LaneMask active;          // on the running path
-    uint32_t pc;              // the running path's next instruction
-    uint32_t rival_rank;      // the lowest rank of another ready path; the running one stops there
-    uint32_t path_count;      // in `paths`
+    uint32_t index;            // in its block
+    LaneMask existing;         // launched: all 32, except in a block's last warp
+    LaneMask alive;            // of those, the ones that have not exited
+    LaneMask waiting;          // at a barrier or a meeting
+    LaneMask yielded;          // able to run, but letting other lanes go first
+    LaneMask active;           // on the running path
+    uint32_t pc;               // the running path's next instruction
+    uint32_t rival_rank;       // the lowest rank of another ready path; the running one stops there
+    uint32_t path_count;       // in `paths`
+    bool has_taints;           // false lets an instruction skip all work on taint
+    Row *rows[OPERAND_KINDS];  // by OperandKind: the registers, or the module's constants
+    RowShape *shapes[OPERAND_KINDS];  // likewise; an absent operand's is a uniform 0
+    Row *registers;           // by register, with its 32 lanes side by side; read them with row_of
+    LaneMask *masks;          // by register, for the predicates that need no row
     Path paths[LANES];        // all but the running one
-    Row *registers;           // by register, with its 32 lanes side by side
-    bool has_taints;          // false lets an instruction skip all work on taint
     LaneMask *tainted;        // by register; made with `taints`, when the first is needed
     Taint (*taints)[LANES];   // by register and lane; valid where `tainted` says
     Storage local;            // the lanes' stacks, one after another
@@ -184,6 +194,7 @@ typedef struct {
     uint32_t arrived, expected;  // threads; `expected` is 0 for the whole block
     uint32_t votes;              // true predicates, for __syncthreads_count and its kind
     Taint taint;                 // the worst among the predicates
+    bool has_votes;              // some thread waits for a result
     ThreadAt first;              // the first to arrive
     ThreadAt elsewhere;          // one that arrived from another source line, if any did
 } Barrier;
@@ -197,6 +208,7 @@ typedef struct Block {
     uint32_t phase;            // how many barriers it has passed
     uint32_t open_barriers;    // a bit for each barrier that some thread has reached
     Storage shared;  // the driver's reserved bytes, the static arrays, then the dynamic one
+    RowShape *constant_shapes;   // an absent operand's, then one for each of the module's constants
     Barrier barriers[BARRIERS];  // by number; __syncthreads() is 0
     Warp warps[];
 } Block;

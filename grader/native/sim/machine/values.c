@@ -48,9 +48,11 @@ static void commit(Warp *warp, const Instruction *instruction, const Row *result
     }
 }
 
-static void compute_aside(Warp *warp, const Instruction *instruction, Rows rows, LaneMask lanes) {
-    Row results[ARITHMETIC_MAX_RESULTS], negated[ARITHMETIC_MAX_SOURCES];
+static void compute_aside(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    Rows rows = {0};
+    _Alignas(CACHE_LINE_BYTES) Row results[ARITHMETIC_MAX_RESULTS], negated[ARITHMETIC_MAX_SOURCES];
     for (int i = 0; i < instruction->source_count; i++) {
+        rows.source[i] = row_of(warp, instruction->source[i]);
         if (!instruction->source[i].negated) continue;
         for (int lane = 0; lane < LANES; lane++) negated[i].lane[lane] = ~rows.source[i][lane] & 1;
         rows.source[i] = negated[i].lane;
@@ -62,18 +64,49 @@ static void compute_aside(Warp *warp, const Instruction *instruction, Rows rows,
     commit(warp, instruction, results, lanes);
 }
 
-void execute_arithmetic(Warp *warp, const Instruction *instruction, LaneMask lanes) {
-    Row unwanted;
-    Rows rows = {.result = {warp->registers[instruction->result[0].row].lane, unwanted.lane}};
-    for (int i = 0; i < instruction->source_count; i++)
+void compute_in_place(Warp *warp, const Instruction *instruction) {
+    _Alignas(CACHE_LINE_BYTES) Row unwanted;
+    Rows rows;
+    for (int i = 0; i < AFFINE_MAX_SOURCES; i++)
         rows.source[i] = row_of(warp, instruction->source[i]);
-    if (lanes != warp->alive || instruction->needs_copy ||
-        lanes_with_tainted_source(warp, instruction, lanes)) {
-        compute_aside(warp, instruction, rows, lanes);
-        return;
-    }
+    rows.result[0] = row_to_overwrite(warp, instruction->result[0]);
+    rows.result[1] = unwanted.lane;
     instruction->arithmetic.compute(&instruction->arithmetic, &rows);
+}
+
+static void compute_mask(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    LaneMask tainted = lanes_with_tainted_source(warp, instruction, lanes);
+    Taint taints[LANES];
+    FOR_LANES (lane, tainted) taints[lane] = result_taint(warp, instruction, lane);
+    LaneMask *mask = &warp->masks[instruction->result[0].row];
+    LaneMask holds = 0;
+    if (!test_shapes(warp, instruction, &holds)) holds = test_rows(warp, instruction);
+    *mask = (*mask & ~lanes) | (holds & lanes);
     clear_taints(warp, instruction->result[0], lanes);
+    if (tainted) set_taints(warp, instruction->result[0], taints, tainted);
+}
+
+// Whether the instruction may write every lane of its result, because the other lanes have exited
+// or have no use for it. Those that are parked within a temporary's lifetime still do.
+static bool may_overwrite(const Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    if (lanes == warp->alive) return true;
+    if (!instruction->lifetime) return false;
+    for (uint32_t i = 0; i < warp->path_count; i++)
+        if (warp->paths[i].pc - warp->pc < instruction->lifetime) return false;
+    return true;
+}
+
+void execute_arithmetic(Warp *warp, const Instruction *instruction, LaneMask lanes) {
+    if (instruction->result[0].is_mask) {
+        compute_mask(warp, instruction, lanes);
+    } else if (instruction->needs_copy || !may_overwrite(warp, instruction, lanes) ||
+               lanes_with_tainted_source(warp, instruction, lanes)) {
+        compute_aside(warp, instruction, lanes);
+    } else {
+        if (!compute_shape(instruction->arithmetic.rule, warp, instruction))
+            compute_in_place(warp, instruction);
+        clear_taints(warp, instruction->result[0], lanes);
+    }
 }
 
 void execute_pack(Warp *warp, const Instruction *instruction, LaneMask lanes) {

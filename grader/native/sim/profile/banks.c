@@ -24,7 +24,7 @@ static inline uint32_t distinct_pieces(const Access *access, uint32_t unit_bits,
 BankUse bank_use(const Access *access) {
     uint32_t words_each = access->size < WORD_BYTES ? 1 : access->size / WORD_BYTES;
     if (access->is_dense) {
-        uint32_t wavefronts = (lane_count(access->lanes) * words_each + BANKS - 1) / BANKS;
+        uint32_t wavefronts = (lane_span(access->lanes) * words_each + BANKS - 1) / BANKS;
         return (BankUse){wavefronts, wavefronts};
     }
     uint64_t pieces[LANES];
@@ -41,7 +41,7 @@ BankUse bank_use(const Access *access) {
 uint32_t sector_count(const Access *access) {
     if (access->is_dense) {
         uint64_t address = access->array.storage->address + access->at[first_lane(access->lanes)];
-        return (address % SECTOR_BYTES + lane_count(access->lanes) * access->size + SECTOR_BYTES -
+        return (address % SECTOR_BYTES + lane_span(access->lanes) * access->size + SECTOR_BYTES -
                 1) /
                SECTOR_BYTES;
     }

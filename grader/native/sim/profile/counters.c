@@ -52,8 +52,9 @@ static void on_run_ends(void *state, Run *run) {
         if (!tally->instructions) continue;
         Counters *counters = &profile->by_site[locations[i].site];
         counters->instructions += tally->instructions;
-        counters->busy_lanes += tally->busy_lanes;
-        counters->idle_lanes += tally->all_lanes - tally->busy_lanes;
+        counters->busy_lanes +=
+            tally->instructions * LANES - tally->idle_lanes - tally->absent_lanes;
+        counters->idle_lanes += tally->idle_lanes;
         for (uint32_t at = i; at; at = locations[at].inlined_at)
             profile->file_ran[locations[at].file] = true;
     }
@@ -78,17 +79,24 @@ static void count_shared(Counters *counters, const Access *access, bool is_load)
     raise_to(&counters->worst_bank_conflict, conflict_ways(use));
 }
 
-static void count_input(Counters *counters, const Access *access, uint32_t sectors, uint32_t bytes,
-                        uint64_t *read_by_lane) {
+MULTIVERSIONED static void count_input(Counters *counters, const Access *access, uint32_t sectors,
+                                       uint32_t bytes, uint64_t *read_by_lane) {
     counters->input_loads++;
     counters->input_sectors += sectors;
     counters->input_bytes += bytes;
     if (access->size == 16) counters->input_wide_bytes += bytes;
-    FOR_LANES (lane, access->lanes) {
-        uint64_t *read = &read_by_lane[lane];
-        counters->input_threads += *read == 0;
-        raise_to(&counters->most_input_bytes_per_thread, *read += access->size);
+    // Signed, because vector units compare only signed numbers.
+    int64_t most = (int64_t)counters->most_input_bytes_per_thread;
+    uint64_t newcomers = 0, size = access->size;
+    LaneMask lanes = access->lanes;
+    FOR_ALL_LANES (lane) {
+        uint64_t reads = ones_if_in(lanes, lane), total = read_by_lane[lane] + (size & reads);
+        newcomers += (read_by_lane[lane] == 0) & reads;
+        read_by_lane[lane] = total;
+        most = (int64_t)(total & reads) > most ? (int64_t)(total & reads) : most;
     }
+    counters->input_threads += newcomers;
+    counters->most_input_bytes_per_thread = (uint64_t)most;
 }
 
 static void count_global(const Profile *profile, Counters *counters, const Access *access,

@@ -38,5 +38,6 @@ BankUse bank_use(const Access *access);
 uint32_t sector_count(const Access *access);
 
 static inline uint32_t conflict_ways(BankUse use) {
+    if (use.wavefronts == use.fewest) return 1;
     return (use.wavefronts + use.fewest - 1) / use.fewest;
 }

@@ -116,14 +116,9 @@ static void read_mnemonic(Decoder *decoder, Token word) {
 }
 
 static bool needs_copy(const Instruction *instruction) {
-    for (int s = 0; s < instruction->source_count; s++) {
-        Operand source = instruction->source[s];
-        if (source.negated) return true;
-        for (int r = 0; r < instruction->result_count; r++)
-            if (source.kind == OPERAND_REGISTER && source.row == instruction->result[r].row)
-                return true;
-    }
-    return instruction->result_count > 1;
+    for (int s = 0; s < instruction->source_count; s++)
+        if (instruction->source[s].negated) return true;
+    return instruction->result_count > 1 || instruction->source_count > AFFINE_MAX_SOURCES;
 }
 
 void parse_instruction(Parser *parser, Token first_word, Instruction *instruction) {

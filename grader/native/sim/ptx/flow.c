@@ -129,13 +129,105 @@ static void find_struct_loads(Instruction *code, uint32_t count) {
     }
 }
 
+static bool can_give_a_mask(const Instruction *instruction) {
+    return instruction->op == OP_ARITHMETIC && instruction->arithmetic.test &&
+           !instruction->needs_copy;
+}
+
+// Most predicates are set by a plain comparison and only ever guard instructions. Those are kept as
+// 32-bit masks, so a compare and branch writes and reads no row. Device functions do without,
+// since a call saves only rows.
+static void find_masks(Instruction *code, uint32_t count, bool *needs_row) {
+    for (Instruction *each = code; each < code + count; each++) {
+        flag(needs_row, each->address);
+        flag_sources(needs_row, each);
+        for (int i = 0; !can_give_a_mask(each) && i < each->result_count; i++)
+            flag(needs_row, each->result[i]);
+    }
+    for (Instruction *each = code; each < code + count; each++) {
+        each->guard.is_mask = each->guard.kind == OPERAND_REGISTER && !needs_row[each->guard.row];
+        each->result[0].is_mask = can_give_a_mask(each) && !needs_row[each->result[0].row];
+    }
+}
+
+typedef struct {
+    uint32_t writer;    // the first instruction to write it, plus 1
+    uint32_t last_use;  // the last to read it
+    bool outlives;      // its basic block, or is written twice
+} Usage;
+
+static void note_read(Usage *registers, Operand operand, uint32_t at, uint32_t block_start) {
+    if (operand.kind != OPERAND_REGISTER) return;
+    registers[operand.row].outlives |= registers[operand.row].writer <= block_start;
+    registers[operand.row].last_use = at;
+}
+
+static bool *find_basic_blocks(const Instruction *code, uint32_t count, uint32_t first) {
+    bool *starts = allocate_zeroed(count + 1, sizeof(bool));
+    for (uint32_t i = 0; i < count; i++) {
+        if (code[i].op == OP_BRANCH) starts[code[i].target - first] = true;
+        for (uint32_t k = 0; code[i].op == OP_BRANCH_TABLE && k < code[i].target; k++)
+            starts[code[i].table[k] - first] = true;
+        if (code[i].op == OP_BRANCH || code[i].op == OP_BRANCH_TABLE || code[i].op == OP_CALL)
+            starts[i + 1] = true;
+    }
+    return starts;
+}
+
+// A temporary is written once, with no guard, and read only later in the same basic block. It is
+// dead in any lane that is elsewhere, so a diverged warp may still write all 32 lanes of it. That
+// holds only in a kernel that calls nothing, since all functions number their registers alike.
+static void find_temporaries(Instruction *code, uint32_t count, const Function *function) {
+    if (!function->is_kernel || function->callees.count || function->calls_indirectly) return;
+    Usage *registers = allocate_zeroed(function->register_count, sizeof *registers);
+    bool *starts = find_basic_blocks(code, count, function->first);
+    for (uint32_t i = 0, block_start = 0; i < count; i++) {
+        if (starts[i]) block_start = i;
+        note_read(registers, code[i].guard, i, block_start);
+        note_read(registers, code[i].address, i, block_start);
+        for (int k = 0; k < code[i].source_count; k++)
+            note_read(registers, code[i].source[k], i, block_start);
+        for (int k = 0; k < code[i].result_count; k++) {
+            Usage *usage = &registers[code[i].result[k].row];
+            usage->outlives |= usage->writer || code[i].guard.kind;
+            usage->writer = i + 1;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const Usage *usage = &registers[code[i].result[0].row];
+        if (code[i].result_count == 1 && !usage->outlives && usage->last_use > i)
+            code[i].lifetime = usage->last_use - i;
+    }
+    free(starts);
+    free(registers);
+}
+
+static bool is_branch_on_mask(const Instruction *instruction) {
+    return instruction->op == OP_BRANCH && instruction->guard.is_mask;
+}
+
+// A function's last instruction is its exit, so a comparison always has a next one.
+static uint8_t shortcut_for(const Instruction *instruction) {
+    if (is_branch_on_mask(instruction)) return SHORTCUT_BRANCH;
+    if (instruction->guard.kind) return SHORTCUT_NONE;
+    if (instruction->result[0].is_mask)
+        return is_branch_on_mask(instruction + 1) ? SHORTCUT_TEST_AND_BRANCH : SHORTCUT_TEST;
+    if (instruction->op == OP_ARITHMETIC && !instruction->needs_copy)
+        return instruction->arithmetic.rule;
+    if (instruction->op == OP_BARRIER && !instruction->variant) return SHORTCUT_BARRIER;
+    return instruction->op == OP_BRANCH ? SHORTCUT_BRANCH : SHORTCUT_HANDLER;
+}
+
 void analyse_flow(Module *module, const Function *function) {
     Instruction *code = &module->code.items[function->first];
     uint32_t count = function->end - function->first;
-    bool *flags = allocate_zeroed(function->register_count, 2 * sizeof(bool));
+    bool *flags = allocate_zeroed(function->register_count, 3 * sizeof(bool));
     rank_instructions(code, count, function);
     find_used_results(code, count, flags);
     find_swap_seeds(code, count, flags + function->register_count);
     find_struct_loads(code, count);
+    if (function->is_kernel) find_masks(code, count, flags + 2 * function->register_count);
+    find_temporaries(code, count, function);
+    for (uint32_t i = 0; i < count; i++) code[i].shortcut = shortcut_for(&code[i]);
     free(flags);
 }

@@ -52,6 +52,7 @@ static void parse_label(Parser *parser, Token label) {
 static void append(Parser *parser, Instruction instruction) {
     if (parser->module->code.count == MAX_INSTRUCTIONS)
         parse_fail(parser, "more than %d instructions", MAX_INSTRUCTIONS);
+    instruction.pc = parser->module->code.count;
     instruction.location = parser->location;
     *PUSH(parser->module->code) = instruction;
 }

@@ -65,12 +65,13 @@ typedef enum { SCOPE_DEVICE, SCOPE_BLOCK, SCOPES } Scope;
 // A plain access has none of these.
 enum { ORDER_VOLATILE = 1, ORDER_ATOMIC = 2, ORDER_ACQUIRE = 4, ORDER_RELEASE = 8 };
 
-typedef enum { OPERAND_NONE, OPERAND_REGISTER, OPERAND_CONSTANT } OperandKind;
+typedef enum { OPERAND_NONE, OPERAND_REGISTER, OPERAND_CONSTANT, OPERAND_KINDS } OperandKind;
 
 typedef struct {
     uint32_t row;  // among the warp's registers, or the module's constants
     uint8_t kind;
     bool negated;
+    bool is_mask;  // a predicate that is kept in Warp.masks, and not in a row
 } Operand;
 
 // The first registers of every function are the machine's own.
@@ -88,12 +89,24 @@ typedef struct {
 
 enum { MAX_ELEMENTS = 4 };
 
+// How machine/converged.c runs an instruction when all of a warp's lanes are together.
+// For plain arithmetic it is the AffineRule, and these are numbered on from those.
+typedef enum {
+    SHORTCUT_TEST = AFFINE_RULES,  // a comparison whose result is a mask
+    SHORTCUT_TEST_AND_BRANCH,      // the same, fused with the branch that follows it
+    SHORTCUT_BRANCH,               // guarded by a mask, or not at all
+    SHORTCUT_BARRIER,              // a plain __syncthreads()
+    SHORTCUT_HANDLER,              // anything else with no guard
+    SHORTCUT_NONE,
+    SHORTCUTS,
+} Shortcut;
+
 typedef struct {
-    uint8_t op, variant, space, order, scope;
+    uint8_t op, shortcut, variant, space, order, scope;
     uint8_t size, elements;  // of what is accessed: bytes in one element, and how many
     uint8_t result_count, source_count;
     bool is_signed, is_float;
-    bool needs_copy;    // a result is also a source, or a source is negated
+    bool needs_copy;    // it has two results, over three sources, or a negated one
     bool result_used;   // some instruction reads the first result
     bool seeds_swap;    // a load that supplies the guess of a compare-and-swap
     bool loads_a_part;  // a load that may be one piece of a whole struct
@@ -101,7 +114,9 @@ typedef struct {
     Operand guard, address, result[MAX_ELEMENTS], source[ARITHMETIC_MAX_SOURCES];
     int64_t offset;     // added to `address`; a special register's axis
     uint32_t target;    // of a branch; the length of a branch table
+    uint32_t pc;        // its own place in Module.code
     uint32_t rank;      // diverged lanes with the lowest rank run first, and so meet again
+    uint32_t lifetime;  // of a temporary result: the distance to its last use; otherwise 0
     uint32_t location;  // in Module.locations
     Arithmetic arithmetic;
     union {

@@ -27,6 +27,21 @@ static void parse_directive(Parser *parser) {
     }
 }
 
+Row *rows_create(size_t count) {
+    size_t bytes = larger(count, 1) * sizeof(Row);
+    Row *rows = aligned_alloc(CACHE_LINE_BYTES, bytes);
+    if (!rows) out_of_memory();
+    return memset(rows, 0, bytes);
+}
+
+static void align_constants(Module *module) {
+    Row *rows = rows_create(module->constants.count);
+    for (uint32_t i = 0; i < module->constants.count; i++) rows[i] = module->constants.items[i];
+    free(module->constants.items);
+    module->constants.items = rows;
+    module->constants.capacity = module->constants.count;
+}
+
 static bool parse_all(Parser *parser, const char *toolkit_dir) {
     jmp_buf on_failure;
     parser->on_failure = &on_failure;
@@ -35,6 +50,7 @@ static bool parse_all(Parser *parser, const char *toolkit_dir) {
     token_take(parser);
     while (parser->token.kind != TOKEN_END) parse_directive(parser);
     resolve_locations(parser, toolkit_dir);
+    align_constants(parser->module);
     return true;
 }
 

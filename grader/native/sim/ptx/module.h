@@ -101,6 +101,9 @@ Module *module_parse(const char *text, size_t length, const char *toolkit_dir, c
                      size_t error_size);
 void module_free(Module *module);
 
+// Zeroed rows that start on a cache line, so that no vector load straddles two. Use free().
+Row *rows_create(size_t count);
+
 // Finds the PTX in a fat binary. Any other image is taken to be PTX itself.
 bool fatbin_find_ptx(const void *image, size_t size, const char **text, size_t *length);
 

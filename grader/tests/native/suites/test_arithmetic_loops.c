@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "sim/arithmetic/affine.h"
 #include "sim/arithmetic/fast.h"
 #include "suites/support/suite.h"
 
@@ -59,6 +60,34 @@ static void check_loop(const char *mnemonic, const Arithmetic *op, LaneLoop *loo
                          got.in[1][lane], got.in[2][lane], got.out[0][lane], general.out[0][lane]);
 }
 
+static RowShape awkward_shape(uint64_t *seed) {
+    static const int32_t STRIDES[] = {0, 0, 0, 1, 1, -1, 4, 1 << 27, INT32_MIN};
+    uint64_t base = random_next(seed) % 2 ? awkward_bits(seed) : random_next(seed) % 70 - 5;
+    return (RowShape){base, STRIDES[random_next(seed) % COUNT_OF(STRIDES)], .is_affine = true};
+}
+
+// A shortcut for the whole warp may decline, but must never differ from the lanes' own results.
+static void check_shortcuts(const char *mnemonic, const Arithmetic *op, uint64_t seed) {
+    RowShape in[AFFINE_MAX_SOURCES], out;
+    Registers r = {0};
+    for (int i = 0; i < AFFINE_MAX_SOURCES; i++) {
+        in[i] = i < op->sources ? awkward_shape(&seed) : (RowShape){.is_affine = true};
+        for (uint64_t lane = 0; lane < LANES; lane++)
+            r.in[i][lane] = in[i].base + lane * in[i].stride;
+    }
+    r = run(compute_each_lane, op, r);
+    bool is_affine = affine_compute(op->rule, op, &in[0], &in[1], &in[2], &out), agrees = true;
+    LaneMask expected = 0, holds = 0;
+    for (uint64_t lane = 0; lane < LANES; lane++) {
+        expected |= (LaneMask)(r.out[0][lane] & 1) << lane;
+        if (is_affine) agrees &= r.out[0][lane] == out.base + lane * out.stride;
+    }
+    if (op->test) agrees &= op->test(op, r.in[0], r.in[1]) == expected;
+    if (affine_test(op, &in[0], &in[1], &holds)) agrees &= holds == expected;
+    if (!agrees)
+        ck_abort_msg("a shortcut for %s is wrong on %lx, %lx", mnemonic, in[0].base, in[1].base);
+}
+
 static void check_mnemonic(const char *mnemonic) {
     Arithmetic op;
     Mnemonic parts;
@@ -68,6 +97,7 @@ static void check_mnemonic(const char *mnemonic) {
     for (uint64_t round = 0; round < (portable ? FAST_ROUNDS : ROUNDS); round++) {
         check_loop(mnemonic, &op, op.compute, round);
         if (portable) check_loop(mnemonic, &op, portable, round);
+        if (op.rule || op.test) check_shortcuts(mnemonic, &op, round);
     }
 }
 

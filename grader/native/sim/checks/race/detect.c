@@ -192,7 +192,8 @@ static inline __attribute__((always_inline)) LaneMask visit_easy_lanes(const Vis
                                                                        bool is_read) {
     const Access *access = visit->access;
     uint64_t page_start = access->at[first_lane(lanes)] / PAGE_BYTES * PAGE_BYTES;
-    const ShadowPage *page = shadow_page(visit, page_start, is_read ? KIND_READ : KIND_WRITE);
+    const ShadowPage *page =
+        shadow_page(visit, page_start, access->instruction->size, is_read ? KIND_READ : KIND_WRITE);
     if (page->records[KIND_ATOMIC]) return lanes;
     uint64_t bits = cell_bits(page), cells = access->size >> bits;
     Record *writes = page->records[KIND_WRITE], *reads = page->records[KIND_READ];
@@ -224,7 +225,8 @@ static void visit_lanes(Visit *visit, LaneMask lanes, AccessKind kind) {
     if (lanes && kind == KIND_WRITE) lanes = visit_easy_lanes(visit, lanes, false);
     visit->kind = kind;
     FOR_LANES (lane, lanes) {
-        const ShadowPage *page = shadow_page(visit, access->at[lane], kind);
+        const ShadowPage *page =
+            shadow_page(visit, access->at[lane], access->instruction->size, kind);
         visit->lane = lane;
         visit->own.lanes = lane_bit(lane);
         for (uint64_t skip = 0; skip < access->size; skip += 1U << cell_bits(page)) {
@@ -245,26 +247,99 @@ static LaneMask lanes_raising_a_flag(const Visit *visit) {
     return lanes;
 }
 
+// Nothing in a journal races, so the cells need only remember it.
+static void enter_in_cell(const Visit *visit, const ShadowPage *page, size_t cell) {
+    if (visit->kind == KIND_READ) {
+        remember(visit, &page->records[KIND_READ][cell]);
+        return;
+    }
+    page->records[KIND_WRITE][cell] = visit->own;
+    if (page->records[KIND_READ])
+        list_clear(&visit->races->shadow, &page->records[KIND_READ][cell]);
+}
+
+static void close_journal(Journal *journal, Visit visit) {
+    for (uint32_t i = 0; i < journal->entries.count; i++) {
+        const JournalEntry *entry = &journal->entries.items[i];
+        uint32_t first = first_lane(entry->record.lanes);
+        visit.own = entry->record;
+        visit.kind = entry->kind;
+        FOR_LANES (lane, entry->record.lanes) {
+            uint64_t word =
+                entry->is_dense ? entry->words[first] + lane - first : entry->words[lane];
+            const ShadowPage *page = shadow_page(&visit, 4 * word, entry->size, visit.kind);
+            visit.own.lanes = lane_bit(lane);
+            for (uint64_t skip = 0; skip < entry->size; skip += 1U << cell_bits(page))
+                enter_in_cell(&visit, page, (4 * word + skip) % PAGE_BYTES >> cell_bits(page));
+        }
+    }
+    journal->entries.count = 0;
+    journal->is_closed = true;
+}
+
+// Most of global memory is only read, and reads cannot race with each other. So until something
+// else touches a page, it keeps one note for a whole warp's read, in place of 32 records or more.
+static bool defer_read(const Visit *visit) {
+    enum { MAX_DEFERRED = 128 };
+    const Access *access = visit->access;
+    if (visit->is_shared || !access->is_dense || access->instruction->size < 4) return false;
+    uint64_t at = access->at[first_lane(access->lanes)];
+    ShadowPage *page = shadow_find(visit, at);
+    if (page->records[KIND_WRITE] || page->records[KIND_READ] || page->records[KIND_ATOMIC] ||
+        page->deferred.count == MAX_DEFERRED ||
+        at % PAGE_BYTES + lane_span(access->lanes) * access->size > PAGE_BYTES)
+        return false;
+    DeferredRead *read = PUSH(page->deferred);
+    *read = (DeferredRead){visit->own, visit->now.barrier_time, at % PAGE_BYTES, access->size};
+    read->record.lanes = access->lanes;
+    return true;
+}
+
+void enter_deferred_reads(const Visit *visit, ShadowPage *page) {
+    Visit then = *visit;
+    for (uint32_t i = 0; i < page->deferred.count; i++) {
+        const DeferredRead *read = &page->deferred.items[i];
+        Record *cell = &page->records[KIND_READ][read->at / 4];
+        then.own = read->record;
+        then.now.barrier_time = read->barrier_time;
+        FOR_LANES (lane, read->record.lanes) {
+            then.own.lanes = lane_bit(lane);
+            for (uint32_t skip = 0; skip < read->size; skip += 4) remember(&then, cell++);
+        }
+    }
+    page->deferred.count = 0;
+}
+
+static void visit_cells(Visit *visit) {
+    const Access *access = visit->access;
+    if (access->instruction->op == OP_LOAD) {
+        if (!defer_read(visit)) visit_lanes(visit, access->lanes, KIND_READ);
+        return;
+    }
+    LaneMask atomic =
+        access->instruction->order & ORDER_ATOMIC ? access->lanes : lanes_raising_a_flag(visit);
+    visit_lanes(visit, access->lanes & ~atomic, KIND_WRITE);
+    visit_lanes(visit, atomic, KIND_ATOMIC);
+}
+
 static void check_access(Races *races, Access *access, Now now) {
     const Instruction *instruction = access->instruction,
                       *code = access->warp->run->module->code.items;
     bool is_shared = access->array.space == SPACE_SHARED, is_load = instruction->op == OP_LOAD;
     Record own = {.block = access->warp->block->id,
                   .time = now.time,
-                  .pc = (uint32_t)(instruction - code),
+                  .pc = instruction->pc,
                   .warp = access->warp->index,
                   .saw_atomics = is_load && (is_shared ? instruction->order & ORDER_ATOMIC
                                                        : instruction->order)};
+    Journal *journal =
+        is_shared ? journal_of(&races->shadow, access->warp->block, now.barrier_time) : NULL;
+    bool is_settled = journal && journal_add(journal, access, own);
+    if (is_settled && !races->overtaken.is_replaying) return;
     Visit visit = {races, access, code, now, own, .is_shared = is_shared};
-    if (is_load) {
-        visit_lanes(&visit, access->lanes, KIND_READ);
-        if (races->overtaken.is_replaying) taint_if_overtaken(&visit);
-        return;
-    }
-    LaneMask atomic =
-        instruction->order & ORDER_ATOMIC ? access->lanes : lanes_raising_a_flag(&visit);
-    visit_lanes(&visit, access->lanes & ~atomic, KIND_WRITE);
-    visit_lanes(&visit, atomic, KIND_ATOMIC);
+    if (!is_settled && journal && !journal->is_closed) close_journal(journal, visit);
+    if (!is_settled) visit_cells(&visit);
+    if (is_load && races->overtaken.is_replaying) taint_if_overtaken(&visit);
 }
 
 // Nothing writes the input, so it needs no shadow. The check of global memory alone is for very

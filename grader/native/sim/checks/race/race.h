@@ -2,6 +2,7 @@
 // before the other. That does not depend on which ran first, so one run is enough to find it.
 // docs/races.md tells the whole method, with a worked example. Each access goes through:
 //
+//   journal.c Can it be settled at once? In shared memory most words have one user per barrier.
 //   shadow.c  Which earlier accesses touched these bytes? A shadow cell holds their epochs.
 //   order.c   Did each of those happen before this one? Barriers and vector clocks say.
 //   detect.c  Which pairs must be compared? It is the observer, and the place to start reading.
@@ -30,16 +31,43 @@ typedef struct {
 // A shadow cell is three records: the last write, and the heads of lists of reads and of atomics.
 typedef enum { KIND_WRITE, KIND_READ, KIND_ATOMIC, KINDS } AccessKind;
 
+// A warp's read of neighbouring bytes, which stands for a record in each of the cells that it read.
+typedef struct {
+    Record record;          // with all of its lanes
+    uint32_t barrier_time;  // of its block, then
+    uint16_t at, size;      // the first lane's bytes, in the page
+} DeferredRead;
+
 // The shadow cells of one page of memory.
 typedef struct {
     Record *records[KINDS];  // by kind and cell; made on first touch, so read-only data costs one
     uint32_t halvings;  // a cell is 4 bytes, halved whenever a narrower access touches the page
+    VECTOR(DeferredRead) deferred;  // of a global page that has no records yet
 } ShadowPage;
+
+// An access to shared memory that raced with nothing, and that the shadow cells have not seen.
+typedef struct {
+    Record record;       // with all of its lanes
+    uint8_t kind, size;  // an AccessKind, and the bytes a lane
+    bool is_dense;
+    uint16_t words[LANES];  // where each lane starts; if it is dense, only the first is set
+} JournalEntry;
+
+// One resident block's accesses to shared memory since its last __syncthreads().
+typedef struct {
+    uint32_t block, barrier_time;  // say which interval between barriers this is
+    int32_t interval;              // counts those, in the tags' upper bits
+    bool is_closed;                // the shadow cells have taken over, until the next barrier
+    int32_t *tags;                 // by word: who has used it in the interval, and how
+    VECTOR(JournalEntry) entries;
+} Journal;
 
 // Nothing here grows with the size of an allocation, only with the pages that are touched.
 typedef struct {
-    ShadowPage *shared;               // by Block.slot, then by page; NULL until one is touched
-    uint32_t shared_page_count;       // in all the slots
+    ShadowPage *shared;          // by Block.slot, then by page; NULL until one is touched
+    uint32_t shared_page_count;  // in all the slots
+    Journal *journals;           // by Block.slot; NULL until one is needed
+    uint32_t journal_count;
     Map global;                       // from a page's address to its ShadowPage
     VECTOR(ShadowPage *) all_global;  // the same pages, so that they can be freed
     VECTOR(Record) pool;              // the tails of all the lists
@@ -101,10 +129,21 @@ static inline Epoch epoch_of(const Record *record) {
     return (Epoch){record->block, record->warp, record->time, record->lanes};
 }
 
+// journal.c
+Journal *journal_of(Shadow *shadow, const Block *block, uint32_t barrier_time);
+// False if the access needs the shadow cells. The journal's entries must then go there first.
+bool journal_add(Journal *journal, const Access *access, Record record);
+void journals_free(Shadow *shadow);
+
+// detect.c
+void enter_deferred_reads(const Visit *visit, ShadowPage *page);
+
 // shadow.c
 void shadow_free(Shadow *shadow);
-// The page that holds `at`, with cells narrow enough for the access and with records of this kind.
-ShadowPage *shadow_page(const Visit *visit, uint64_t at, AccessKind kind);
+// The page that holds `at`, with cells of at most `size` bytes and with records of this kind.
+ShadowPage *shadow_page(const Visit *visit, uint64_t at, uint32_t size, AccessKind kind);
+// The same page as it stands, which may be with no records.
+ShadowPage *shadow_find(const Visit *visit, uint64_t at);
 // Makes `record` the head of a list. A full list loses its old head.
 void list_push(Shadow *shadow, Record *head, Record record);
 void list_clear(Shadow *shadow, Record *head);

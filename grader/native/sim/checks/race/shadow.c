@@ -43,11 +43,19 @@ static ShadowPage *global_page(Shadow *shadow, const Storage *storage, uint64_t 
     return page;
 }
 
-ShadowPage *shadow_page(const Visit *visit, uint64_t at, AccessKind kind) {
+ShadowPage *shadow_find(const Visit *visit, uint64_t at) {
     Shadow *shadow = &visit->races->shadow;
-    ShadowPage *page = visit->is_shared ? shared_page(shadow, visit->access->warp->block, at)
-                                        : global_page(shadow, visit->access->array.storage, at);
-    while (visit->access->instruction->size < 1U << cell_bits(page)) halve_cells(page);
+    return visit->is_shared ? shared_page(shadow, visit->access->warp->block, at)
+                            : global_page(shadow, visit->access->array.storage, at);
+}
+
+ShadowPage *shadow_page(const Visit *visit, uint64_t at, uint32_t size, AccessKind kind) {
+    ShadowPage *page = shadow_find(visit, at);
+    if (page->deferred.count) {
+        page->records[KIND_READ] = new_records(0);
+        enter_deferred_reads(visit, page);
+    }
+    while (size < 1U << cell_bits(page)) halve_cells(page);
     if (!page->records[kind]) page->records[kind] = new_records(page->halvings);
     return page;
 }
@@ -84,6 +92,7 @@ void list_clear(Shadow *shadow, Record *head) {
 
 static void free_records(ShadowPage *page) {
     for (int kind = 0; kind < KINDS; kind++) free(page->records[kind]);
+    free(page->deferred.items);
 }
 
 void shadow_free(Shadow *shadow) {
@@ -92,6 +101,7 @@ void shadow_free(Shadow *shadow) {
         free_records(shadow->all_global.items[i]);
         free(shadow->all_global.items[i]);
     }
+    journals_free(shadow);
     free(shadow->shared);
     free(shadow->all_global.items);
     free(shadow->pool.items);
