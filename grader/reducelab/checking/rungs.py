@@ -36,7 +36,10 @@ def climb(trial: Trial, short: Sequence[CaseResult], *, lanes_may_drift: bool) -
 
     They run side by side, but the full rung counts only if the long one passes.
     """
-    dice, cost = random.Random(f"rungs {trial.seed}"), cost_of_an_element(short)
+    dice, cost = (
+        random.Random(f"rungs {trial.seed}"),
+        cost_of_an_element([each for each in short if not each.is_sampled]),
+    )
     largest = within(short, "bytes_copied_back", _MOST_BYTES_COPIED_BACK)
     longest = min(LONGEST_WHOLE_N, largest, int(_LONG_CASE_COST / cost))
     lanes = _long_lanes(trial.lab, dice, longest, short, lanes_may_drift)
@@ -128,7 +131,7 @@ def _long_lanes(
         long_case(drawn(16), 0),
         replace(long_case(drawn(8), 0), pattern="positive"),
     ]
-    in_turns = [replace(long_case(drawn(64)), schedule="interleaved")]
+    in_turns = [replace(long_case(drawn(64), 16), schedule="interleaved")]
     in_turns += [
         replace(long_case(n, 0), schedule="split-warps", races="all")
         for n in _SPLIT_WARP_SIZES * lanes_may_drift

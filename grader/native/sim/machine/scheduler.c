@@ -140,7 +140,7 @@ static void run_residents(Scheduler *scheduler) {
 bool run_block_alone(Block *block, uint32_t id, uint64_t most_steps) {
     enum { PATIENCE = 64 };  // rounds of polling, since a warp may wait for another of its block
     Run *run = block->run;
-    Scheduler scheduler = {.run = run};
+    Scheduler scheduler = {.run = run, .schedule = run->machine->options.schedule};
     uint32_t polling_rounds = 0;
     block_start(block, id);
     while (block->alive_threads && !run->status && polling_rounds < PATIENCE) {
@@ -165,7 +165,9 @@ void schedule_grid(Run *run, void *unused) {
                            .order = allocate_zeroed(run->resident_limit, sizeof(uint32_t))};
     while (!run->status && (scheduler.resident_count || scheduler.started < run->block_count)) {
         bool admitted = admit_block(&scheduler);
-        while (interleaves(&scheduler) && admit_block(&scheduler)) continue;
+        // Admitted one by one, cooperating blocks would all poll again for each newcomer.
+        while ((interleaves(&scheduler) || run->launch->cooperative) && admit_block(&scheduler))
+            continue;
         if (!admitted) stop_if_deadlocked(&scheduler);
         run_residents(&scheduler);
         stop_if_over_budget(run);
