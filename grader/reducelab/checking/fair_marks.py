@@ -30,7 +30,7 @@ def fair_parts(lab: Lab, seen: CheckResult, weights: Weights) -> dict[str, Part]
     }
     new = {name: share * (name in lab.starter_fails) for name, (share, _) in marked.items()}
     mended = [name for name, passed in seen.groups.items() if passed and _is_new(lab, name)]
-    new["results"] = len(mended) / max(len(seen.groups), 1)
+    new["results"] = min(len(mended) / max(len(seen.groups), 1), marked["results"][0])
     progress, why = _progress(lab, seen, marked)
     if cheat := next((why for rule, why in _CHEATS.items() if seen.rules.get(rule) == "fail"), ""):
         new, progress, why = dict.fromkeys(new, 0), 0, f"nothing counts, since {cheat}"
@@ -74,6 +74,8 @@ def _results(seen: CheckResult, is_unsafe: bool) -> tuple[float, str]:
         summary = f"wrong for {len(wrong)} of {tried} sizes, {where}"
     if is_unsafe:
         summary += "; half of that is let off, as the safety error may be its cause"
+    if not any(case.n and seen.groups.get(case.group) for case in seen.cases):
+        failing = len(seen.groups)  # the sum of nothing shows nothing
     return 1 - failing * (1 - _FORGIVEN * is_unsafe) / len(seen.groups), summary
 
 

@@ -1,9 +1,10 @@
 """Checks recorded mutants with no GPU. None that the GPU showed wrong may pass."""
 
+import multiprocessing
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -64,11 +65,14 @@ def compare(
         rows = [rows[index * len(rows) // sample] for index in range(sample)]
     print(f"Checking {len(rows)} mutants with seed {seed}, against: {' '.join(notes[-1:])}")
     outcomes: list[Outcome] = []
-    pool = ThreadPoolExecutor(jobs)
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"))
     try:
-        for outcome in pool.map(lambda row: outcome_of(row, origins.get(row.origin), seed), rows):
+        sources = [origins.get(row.origin) for row in rows]
+        for outcome in pool.map(outcome_of, rows, sources, [seed] * len(rows)):
             outcomes.append(outcome)
-            if sys.stderr.isatty():
+            if outcome.escaped:
+                print(f"escaped: {outcome.row.origin}", file=sys.stderr, flush=True)
+            elif sys.stderr.isatty():
                 print(f"{len(outcomes)} of {len(rows)}", end="\r", file=sys.stderr)
     finally:
         pool.shutdown(cancel_futures=True)
