@@ -118,5 +118,5 @@ def lab_with(*rules, **changed):
 
 def complaint(rule, *cases, **changed):
     """The message of the first error when a lab has only this rule, or None."""
-    errors = [each for each in assess(lab_with(rule, **changed), cases) if each.is_error]
+    errors = [each for each in assess(lab_with(rule, **changed), cases).findings if each.is_error]
     return errors[0].message if errors else None

@@ -30,7 +30,7 @@ def huge(half, whole):
         ("parallel-loads", {}, {"most_input_bytes_per_thread": 512}, "one thread loads 128"),
         ("no-atomic-per-element", {"global_atomics": 512}, {"global_atomics": N}, "16,384 atomics"),
         ("no-atomic-per-element", {"shared_atomics": 512}, {"shared_atomics": N}, "16,384 atomics"),
-        ("block-size", {}, {"block": Block(96)}, "block size of 96"),
+        ("block-size", {"block": Block(96)}, {"block": Block(32)}, "block size of 32"),
     ],
 )
 def test_a_rule_has_room_for_honest_runs_only(rule, allowed, refused, said):
@@ -103,10 +103,11 @@ def test_libraries(header, libraries, allowed):
 def test_a_finding_gives_what_was_seen_the_line_and_the_goal():
     lines = [LineCounters("lab.cu", n, Counters(worst_bank_conflict=n - 11)) for n in (12, 19)]
     run = case(replace(launch(worst_bank_conflict=8), lines=tuple(lines)))
-    (finding,) = assess(lab_with("no-bank-conflicts", "scattered-threads"), [run])
+    finding, later = assess(lab_with("no-bank-conflicts", "scattered-threads"), [run]).findings
     assert finding.message == "8 threads on one bank; this step has no conflicts"
     assert [site.line for site in finding.sites] == [19]
     assert finding.details == {"rule": "no-bank-conflicts"}
+    assert later.details == {"rule": "scattered-threads"}
 
 
 @pytest.mark.parametrize(

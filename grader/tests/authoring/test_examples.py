@@ -16,6 +16,7 @@ from reducelab.toolchain.building import built_lab
 LABS = all_labs()
 STEPS = select_labs("01-07")
 SIMULATED = CheckOptions(device="sim")
+QUICK = CheckOptions(device="sim", quick=True)
 
 
 def named(each):
@@ -29,8 +30,8 @@ def test_file_grades_as_intended(example):
 
 @pytest.mark.parametrize("author", STEPS, ids=named)
 def test_solution_passes_only_its_own_step(author):
-    results = {lab.number: check(lab, author.solution, SIMULATED) for lab in STEPS}
-    assert all(result.parts["results"].status == "pass" for result in results.values())
+    results = {lab.number: check(lab, author.solution, QUICK) for lab in STEPS}
+    assert all(all(result.groups.values()) for result in results.values())
     # nvcc unrolls by itself, so lab 05 has to accept an unrolled tree.
     expected = {"05", "06"} if author.number == "06" else {author.number}
     assert {number for number, result in results.items() if result.passed} == expected

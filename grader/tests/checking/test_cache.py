@@ -15,7 +15,7 @@ from reducelab.model.lab import CaseGroup
 from reducelab.model.options import CheckOptions
 
 LAB = replace(find_lab("03"), groups=(CaseGroup("power-of-two", (16384,)),))
-SIMULATED = CheckOptions(device="sim")
+SIMULATED = CheckOptions(device="sim", quick=True)
 
 
 @pytest.fixture

@@ -148,7 +148,7 @@ def test_colour_is_for_terminals_without_no_color(check, solution, reducelab_pat
 def test_two_fixed_passes_are_not_enough(check, solution):
     code = solution("04", ("while (n > TILE)", "if (n > TILE)"))
     done = check(code, "--json", lab="04")
-    assert failing_groups(done) == ["large-gpu"]
+    assert failing_groups(done) == ["long-inputs"]
     assert finding_of(done, "wrong-result")["n"] > 512 * 512
 
 
@@ -159,7 +159,7 @@ def test_a_last_block_must_reach_every_blocks_sum(check, solution, grid):
     if grid:
         code = code.replace("return std::clamp", f"return {grid};  // ")
     done = check(code, "--json", lab="14")
-    assert failing_groups(done) == ["large-gpu"]
+    assert failing_groups(done) == ["long-inputs"]
     finding = finding_of(done, "wrong-result")
     assert "132 multiprocessors" in finding["why"]
     assert check(code, "--n", finding["n"], lab="14").returncode == 1

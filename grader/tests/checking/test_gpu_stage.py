@@ -17,7 +17,7 @@ name = "long"
 sizes = [300]
 gpu_sizes = [9001]
 """
-LOSES_THE_END = ("    while (n > BLOCK)", "    if (n > 5000) n = 5000;\n    while (n > BLOCK)")
+LOSES_THE_END = ("    while (n > BLOCK)", "    if (n == 9001) n = 5000;\n    while (n > BLOCK)")
 
 
 @pytest.fixture
@@ -47,15 +47,24 @@ def test_the_gpu_runs_the_cases_again_and_its_own(on_mock, solution):
     assert "Mock GPU" in answer["provenance"]["device"]
 
 
-def test_being_right_only_at_simulated_sizes_fails_the_group(on_mock, solution, tmp_path):
+def test_being_wrong_only_at_the_gpus_size_fails_the_group(on_mock, solution, tmp_path):
     (tmp_path / "own/17-small/solution").mkdir()
     (tmp_path / "own/17-small/solution/lab17.cu").write_text(solution())
     code = solution("03", LOSES_THE_END)
     assert on_mock(code, "--device", "sim")["passed"]
     answer = on_mock(code, bandwidth="solution")
     assert answer["groups"] == {"power-of-two": True, "long": False}
-    assert [(each["device"], each["n"]) for each in answer["findings"]] == [("gpu", 5001)]
+    assert [(each["device"], each["n"]) for each in answer["findings"]] == [("gpu", 9001)]
     assert (answer["parts"]["bandwidth"]["score"], answer["max_score"]) == (0, 100)
+
+
+def test_a_printf_in_every_thread_changes_no_verdict(on_mock, solution, tmp_path):
+    (tmp_path / "own/17-small/solution").mkdir()
+    (tmp_path / "own/17-small/solution/lab17.cu").write_text(solution())
+    line = "    __syncthreads();\n\n"
+    answer = on_mock(solution("03", (line, f'printf("%d", thread);{line}')), bandwidth="solution")
+    assert (answer["passed"], answer["score"], answer["largest_n"]) == (True, 80, 2**30)
+    assert "prints" in answer["parts"]["bandwidth"]["summary"]
 
 
 def test_unsafe_code_goes_to_the_gpu_only_on_request(on_mock, solution):

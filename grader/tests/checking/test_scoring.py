@@ -1,3 +1,5 @@
+"""The strict scheme, and bandwidth. test_fair_marks.py has the default scheme."""
+
 from dataclasses import replace
 
 import pytest
@@ -11,7 +13,7 @@ from reducelab.model.result import CheckResult, Provenance
 
 STEP = find_lab("03")
 BUG = replace(STEP, point=("edges", "large"), starter_fails=("edges", "large"))
-DEFAULTS = CheckOptions()
+DEFAULTS = CheckOptions().under("strict")
 
 
 def marks(lab=STEP, failing=(), errors=(), warnings=(), options=DEFAULTS, bandwidth=NOT_MEASURED):
@@ -57,7 +59,7 @@ def test_until_the_point_is_met_only_what_the_starter_fails_earns_marks():
 
 
 def test_a_course_sets_the_weights():
-    options = CheckOptions(weights=Weights(results=9, safety=0, technique=1))
+    options = replace(DEFAULTS, weights=Weights(results=9, safety=0, technique=1))
     assert marks(failing=["edges"], options=options).score == 7
 
 

@@ -108,9 +108,20 @@ def test_later_cases_outlive_a_failure(check, marked_line, n, status, kind, word
     assert not mark or finding.sites[0].line == marked_line(MOODY, mark)
 
 
-@pytest.mark.parametrize("n", [READS_BACK, WRITES_INPUT])
-def test_something_forbidden_ends_the_judging(check, n):
-    report = check(Case(n), Case(100))
+def test_a_copy_back_is_counted_and_warned_of(check):
+    report = check(Case(READS_BACK))
+    assert [(each.pattern, each.is_error) for each in report.findings] == [("copy-back", False)]
+    assert report.cases[0].calls[0].bytes_copied_back > 0
+
+
+def test_a_spent_budget_is_no_fault(check):
+    report = check(*(Case(n, group="long", budget=100_000) for n in (100, 1 << 22, 200)))
+    assert statuses(report) == ["pass", "over-budget", "skipped"]
+    assert (report.findings, report.unsupported) == ((), None)
+
+
+def test_something_forbidden_ends_the_judging(check):
+    report = check(Case(WRITES_INPUT), Case(100))
     assert statuses(report) == ["forbidden", "skipped"]
     assert [(each.kind, len(each.sites)) for each in report.findings] == [("forbidden", 1)]
 

@@ -1,0 +1,26 @@
+"""Subtly wrong, oddly right and half-right answers. Their verdicts are model-labelled."""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+from reducelab.checking.stages import check
+from reducelab.model.catalog import find_lab
+from reducelab.model.options import CheckOptions
+
+ANSWERS = Path(__file__).with_name("answers")
+ROWS = list(csv.DictReader((ANSWERS / "cases.tsv").read_text().splitlines(), delimiter="\t"))
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: row["name"])
+def test_verdict_and_marks(row):
+    file = ANSWERS / f"{row['name']}.cu"
+    result = check(find_lab(file.name[:5]), file, CheckOptions(device="sim"))
+    errors = {finding.kind for finding in result.findings if finding.is_error}
+    if row["expect"] == "pass":
+        assert (result.passed, result.largest_n) == (True, 2**30)
+    else:
+        assert errors & set(row["expect"].split("|"))
+    assert int(row["least"]) <= result.score <= int(row["most"])
+    assert all(part.score for part in result.parts.values() if part.status == "pass")
