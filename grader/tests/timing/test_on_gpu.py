@@ -64,6 +64,14 @@ def test_a_cooperative_launch_is_run_and_timed(reducelab):
     assert report["bandwidth"]["ratio"] > 0
 
 
+def test_a_printf_in_every_thread_gets_the_simulators_verdict(check, reducelab, solution):
+    line = "    __syncthreads();\n\n"
+    simulated = check(solution("03", (line, f'printf("%d\\n", thread);{line}')), "--json").json
+    report = reducelab("check", "03", "--json").json
+    assert (report["passed"], report["findings"]) == (True, simulated["findings"])
+    assert any(case["device"] == "gpu" for case in report["cases"])
+
+
 def test_gradings_at_the_same_time_take_turns(reducelab):
     with ThreadPoolExecutor() as pool:
         reports = list(pool.map(check_solution, [reducelab] * 3, [find_lab("07")] * 3))
@@ -78,7 +86,7 @@ def test_gradings_at_the_same_time_take_turns(reducelab):
     ],
 )
 def test_trouble_that_only_the_gpu_meets(reducelab, spoiled_sum, tmp_path, trouble, said):
-    (tmp_path / "lab03.cu").write_text(spoiled_sum(IN_THE_KERNEL=f"if (n > 1 << 28) {trouble}"))
+    (tmp_path / "lab03.cu").write_text(spoiled_sum(IN_THE_KERNEL=f"if (n == 536870923) {trouble}"))
     done = reducelab("check", "03", "--json")
     assert done.returncode == 1
     assert any(said in finding["message"] for finding in done.json["findings"])

@@ -1,7 +1,8 @@
-"""Times a simulated `check`, and a repeat of it, against a bare `nvcc -c` of the same file."""
+"""Times a simulated `check` against a bare `nvcc -c` of the same file, and watches its memory."""
 
-import itertools
+import contextlib
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -9,48 +10,86 @@ import time
 from pathlib import Path
 
 from reducelab.base import paths
-from reducelab.base.errors import ExitCode
 from reducelab.model.catalog import select_labs
 from reducelab.model.lab import Lab
 from reducelab.toolchain.discovery import find_toolchain
 
-_ROUNDS = 5
-_FIRST_TARGET, _REPEAT_TARGET = 1.5, 0.2
+_ROUNDS = 3
+_TARGETS = {"--quick": 1.5, "whole": 5, "again": 0.2}  # times the compiler's
+_MOST_MEGABYTES = 700
 
 
-def _seconds(command: list[str | Path], cache: str) -> float:
+def _check(lab: Lab, *options: str) -> list[str | Path]:
+    command = [paths.built("bin/reducelab"), "check", "--device=sim"]
+    return [*command, "--file", lab.solution, *options]
+
+
+def _start(command: list[str | Path], cache: Path) -> subprocess.Popen[bytes]:
+    environment = {**os.environ, "REDUCELAB_CACHE": str(cache)}
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(command, env=environment, stdout=quiet, stderr=quiet)
+
+
+def _seconds(command: list[str | Path], cache: Path) -> float:
     started = time.perf_counter()
-    environment = {**os.environ, "REDUCELAB_CACHE": cache}
-    done = subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=False)
-    if done.returncode not in (ExitCode.PASSED, ExitCode.FELL_SHORT):
-        sys.exit(f"{command[0]} exited with {done.returncode}")
+    if status := _start(command, cache).wait():
+        sys.exit(f"{command} exited with {status}")
     return time.perf_counter() - started
 
 
-def _round(lab: Lab, file: Path) -> list[float]:
-    """The compiler, a check with an empty cache, and the same check again."""
-    check: list[str | Path] = [paths.built("bin/reducelab"), "check", lab.number]
-    check += ["--device", "sim", "--file", file]
-    with tempfile.TemporaryDirectory() as folder:
-        bare: list[str | Path] = [find_toolchain().nvcc, "-I", paths.COMMON, "-c", file]
-        bare += ["-o", Path(folder, "bare.o")]
-        return [_seconds(command, folder) for command in (bare, check, check)]
+def _round(lab: Lab) -> list[float]:
+    """The compiler; a quick and a whole check, each with an empty cache; and the whole again."""
+    with tempfile.TemporaryDirectory() as name:
+        quick, whole = Path(name, "quick"), Path(name, "whole")
+        bare: list[str | Path] = [find_toolchain().nvcc, "-I", paths.COMMON, "-c", lab.solution]
+        bare += ["-o", Path(name, "bare.o")]
+        bare += ["-include", "row_sums.cuh"] if lab.shape == "rows" else []
+        steps = [(bare, quick), (_check(lab, "--quick"), quick), *[(_check(lab), whole)] * 2]
+        return [_seconds(*step) for step in steps]
 
 
-def main(selection: str = "01-10") -> bool:
-    print(f"Wall clock, the best of {_ROUNDS} rounds, with nvcc", end=" ")
-    print(f"{find_toolchain().version} and {len(os.sched_getaffinity(0))} cores")
-    targets = f"check  (at most {_FIRST_TARGET}×)   again  (at most {_REPEAT_TARGET}×)"
-    print(f"lab file      nvcc -c    {targets}")
+def _resident_bytes(process: str) -> int:
+    """Its own and its descendants'."""
+    total = 0
+    with contextlib.suppress(OSError):
+        total += int(Path("/proc", process, "statm").read_text().split()[1]) * os.sysconf(
+            "SC_PAGESIZE"
+        )
+        for children in Path("/proc", process, "task").glob("*/children"):
+            total += sum(map(_resident_bytes, children.read_text().split()))
+    return total
+
+
+def _peak_megabytes(lab: Lab) -> int:
+    """In a run of its own, since looking takes time."""
+    peak = 0
+    with tempfile.TemporaryDirectory() as cache, _start(_check(lab), Path(cache)) as process:
+        while process.poll() is None:
+            peak = max(peak, _resident_bytes(str(process.pid)))
+            time.sleep(0.01)
+    return peak // 10**6
+
+
+def main(selection: str = "01-16") -> bool:
+    cores = len(os.sched_getaffinity(0))
+    print(
+        f"Wall clock, medians of {_ROUNDS} rounds; nvcc {find_toolchain().version}, {cores} cores"
+    )
+    titles = "".join(f"{f'{name} (≤{most}×)':>18}" for name, most in _TARGETS.items())
+    print(f"solution  nvcc -c{titles}   MB (≤{_MOST_MEGABYTES})")
     all_met = True
-    for lab, kind in itertools.product(select_labs(selection), ("solution", "starter")):
-        rounds = [_round(lab, getattr(lab, kind)) for _ in range(_ROUNDS)]
-        bare, first, again = map(min, zip(*rounds, strict=True))
-        met = first <= _FIRST_TARGET * bare and again <= _REPEAT_TARGET * bare
+    for lab in select_labs(selection):
+        rounds = [_round(lab) for _ in range(_ROUNDS)]
+        bare, *checks = map(statistics.median, zip(*rounds, strict=True))
+        megabytes = _peak_megabytes(lab)
+        met = megabytes <= _MOST_MEGABYTES
+        met &= all(
+            each <= most * bare for each, most in zip(checks, _TARGETS.values(), strict=True)
+        )
         all_met &= met
+        ratios = "".join(f"{each / bare:17.2f}×" for each in checks)
         print(
-            f"{lab.number:<3} {kind:<8} {bare:6.2f} s {first:6.2f} s {first / bare:14.2f}× "
-            f"{again:5.2f} s {again / bare:14.2f}×{'' if met else '  MISSED'}",
+            f"{lab.number:<8}{bare:7.2f} s{ratios}{megabytes:12}{'' if met else '  MISSED'}",
             flush=True,
         )
     return all_met
