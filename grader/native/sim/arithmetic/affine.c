@@ -32,7 +32,7 @@ static bool is_on_integers(const Arithmetic *op) {
 void affine_decode(const Mnemonic *mnemonic, Arithmetic *op) {
     op->result_width = width_of(op->to);
     op->source_width = width_of(op->from[0]);
-    op->compares_integers = op->test && is_on_integers(op);
+    op->plain_limit = op->test && is_on_integers(op) ? top_bit(op->from[0]) : 0;
     if (op->sources > AFFINE_MAX_SOURCES || op->reads_carry || op->writes_carry) return;
     if (is_on_integers(op)) op->rule = AFFINE_IF_UNIFORM;
     for (size_t i = 0; i < COUNT_OF(RULES); i++)

@@ -84,25 +84,27 @@ ALWAYS_INLINE bool affine_compute(AffineRule rule, const Arithmetic *op, const R
     }
 }
 
+_Static_assert(IS_EQUAL == IS_LESS << 1 && IS_GREATER == IS_LESS << 2, "relations are in order");
+
 ALWAYS_INLINE unsigned relation_to_zero(int64_t difference) {
-    return difference < 0 ? IS_LESS : difference ? IS_GREATER : IS_EQUAL;
+    return IS_LESS << ((difference >= 0) + (difference > 0));
 }
 
 // Finds the lanes in which an integer comparison holds. The difference of two affine rows is
 // monotonic, so if it has one sign at both ends of the warp, it has that sign throughout.
 ALWAYS_INLINE bool affine_test(const Arithmetic *op, const RowShape *a, const RowShape *b,
                                LaneMask *holds) {
-    if (!a->is_affine || !b->is_affine || !op->compares_integers) return false;
-    Width width = op->source_width;
     uint64_t x = a->base, y = b->base;
+    if (!a->is_affine || !b->is_affine || (x | y) >= op->plain_limit) return false;
+    int64_t first = (int64_t)(x - y), last = first;
+    if (a->stride | b->stride) {
+        uint64_t last_x = last_lane_of(x, a->stride), last_y = last_lane_of(y, b->stride);
+        if ((last_x | last_y) >= op->plain_limit) return false;
+        last = (int64_t)(last_x - last_y);
+    }
     unsigned accepts = op->modifiers.accepts;
-    uint64_t last_x = last_lane_of(x, a->stride), last_y = last_lane_of(y, b->stride);
-    // Small numbers that are not negative mean the same in every type.
-    if ((x | y | last_x | last_y) > width.mask >> 1) return false;
-    int64_t first = (int64_t)(x - y), last = (int64_t)(last_x - last_y);
-    unsigned relation = relation_to_zero(first);
-    if (relation == relation_to_zero(last)) {
-        *holds = accepts & relation ? ALL_LANES : 0;
+    if (first == last || (first < 0 ? last < 0 : first > 0 && last > 0)) {
+        *holds = accepts & relation_to_zero(first) ? ALL_LANES : 0;
         return true;
     }
     // An index that counts up through its bound meets it in exactly one lane.

@@ -49,8 +49,8 @@ struct Arithmetic {
     uint8_t float_bits[ARITHMETIC_MAX_SOURCES];
 
     // The rest is private to this folder.
-    uint8_t rule;  // an AffineRule
-    bool compares_integers;
+    uint8_t rule;          // an AffineRule
+    uint64_t plain_limit;  // of an integer comparison: below it, signedness does not matter
     Width result_width, source_width;
     const struct Form *form;
     Modifiers modifiers;

@@ -106,8 +106,8 @@ FAST(shift_right_u64, shift_right(A, B))
 FAST(shift_right_s64, shift_right_signed(A, B))
 FAST(quotient_u32, u32(quotient32(u32(A), u32(B))))
 FAST(quotient_s32, s32(signed_quotient32(s32(A), s32(B))))
-FAST(remainder_u32, u32(remainder32(u32(A), u32(B))))
-FAST(remainder_s32, signed_remainder32(s32(A), s32(B)))
+FAST(any_remainder_u32, u32(remainder32(u32(A), u32(B))))
+FAST(any_remainder_s32, signed_remainder32(s32(A), s32(B)))
 FAST(quotient_u64, B ? A / B : DIVIDED_BY_ZERO)
 FAST(remainder_u64, B ? A % B : DIVIDED_BY_ZERO)
 FAST(multiply_high_u64, (uint64_t)((Uint128)A *B >> 64))
@@ -121,6 +121,26 @@ FAST(maximum_s32, signed_max(s32(A), s32(B)))
 FAST(maximum_u64, A > B ? A : B)
 FAST(maximum_s64, signed_max(A, B))
 FAST(convert, extend(extend(A, op.from[0]), op.to))
+FAST(low_bits_of, u32(A &(B - 1)))
+
+// Trees take remainders by powers of two, and those need no division.
+ALWAYS_INLINE bool is_masking_enough(const Rows *rows) {
+    const uint64_t *a = rows->source[0], *b = rows->source[1];
+    uint64_t obstacles = 0;
+    FOR_ALL_LANES (lane) obstacles |= (B & (B - 1)) | ((A | B | (B - 1)) & 1U << 31);
+    return !u32(obstacles);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define REMAINDER_FOR(target, name, version)                                              \
+    target static void name##version(const Arithmetic *op, const Rows *rows) {            \
+        (is_masking_enough(rows) ? low_bits_of##version : any_##name##version)(op, rows); \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+#define REMAINDER(name) REMAINDER_FOR(, name, ) REMAINDER_FOR(WIDE_VECTORS, name, _wide)
+
+REMAINDER(remainder_u32)
+REMAINDER(remainder_s32)
 
 const FastForm FAST_INTEGER_FORMS[] = {
     WRAPPING_FORMS("mov", move),

@@ -68,18 +68,18 @@ ALWAYS_INLINE void compute_addresses(const Warp *warp, const Instruction *instru
     FOR_ALL_LANES (lane) addresses->lane[lane] = ((base[lane] + offset) & kept) + window;
 }
 
-// If each lane's address follows its neighbour's, only the two ends need a bounds check.
-ALWAYS_INLINE bool fits_densely(const Access *access, uint64_t address, LaneMask lanes) {
-    uint32_t count = lane_span(lanes);
-    uint64_t bytes = count * access->size, offset = address - access->array.address;
-    return bytes <= access->array.size && offset <= access->array.size - bytes &&
-           !(address & (access->size - 1)) && access->array.space != SPACE_LOCAL &&
-           lanes >> first_lane(lanes) == ALL_LANES >> (LANES - count);
+// False in local memory, where each lane's bytes lie in a stack of its own.
+static inline bool holds(const Array *array, uint64_t address, uint64_t bytes) {
+    return bytes <= array->size && address - array->address <= array->size - bytes &&
+           array->space != SPACE_LOCAL;
 }
 
+// If each lane's address follows its neighbour's, only the two ends need a bounds check.
 ALWAYS_INLINE bool is_dense(const Access *access, const Row *addresses, LaneMask lanes) {
     uint64_t first = first_lane(lanes), size = access->size, strays = 0;
-    if (!fits_densely(access, addresses->lane[first], lanes)) return false;
+    if (!has_no_gaps(lanes) || addresses->lane[first] & (size - 1) ||
+        !holds(&access->array, addresses->lane[first], lane_span(lanes) * size))
+        return false;
     uint64_t expected = addresses->lane[first] - first * size;
     FOR_ALL_LANES (lane) {
         strays |= (addresses->lane[lane] ^ expected) & ones_if_in(lanes, lane);
@@ -93,6 +93,7 @@ ALWAYS_INLINE LaneMask place_lanes(Access *access, const Row *addresses, LaneMas
     uint64_t base = access->array.address, start = access->array.start, size = access->array.size;
     FOR_ALL_LANES (lane) access->at[lane] = addresses->lane[lane] - base + start;
     access->is_dense = is_dense(access, addresses, lanes);
+    access->stride = access->is_dense ? access->size : 0;
     if (access->is_dense) return lanes;
     if (size < access->size) return 0;
     uint64_t last = size - access->size, alignment = access->size - 1, inside = 0;
@@ -144,27 +145,27 @@ ALWAYS_INLINE bool admit(Access *access, const Row *addresses, LaneMask lanes) {
     return !access->warp->run->status;
 }
 
-// An affine address shows that an access is dense with no look at its lanes. False if it is not,
-// or if anything is amiss, which `admit` then finds.
+// An affine address that ascends needs a bounds check only at its ends, and no look at its lanes.
+// False for any other, or if anything is amiss, which `admit` then finds.
 ALWAYS_INLINE bool admit_affine(Access *access, LaneMask lanes) {
     const Instruction *instruction = access->instruction;
     const RowShape *shape = shape_of(access->warp, instruction->address);
-    uint32_t first = first_lane(lanes);
+    if (!shape->is_affine || shape->stride < 0) return false;
+    uint64_t first = first_lane(lanes), span = lane_span(lanes), stride = shape->stride;
     uint64_t size = access->size, window = window_of(instruction->space);
-    if (!shape->is_affine || (shape->stride != (int64_t)size && lanes != lane_bit(first)))
-        return false;
-    uint64_t address =
-        shape->base + first * (uint64_t)shape->stride + (uint64_t)instruction->offset;
+    uint64_t address = shape->base + first * stride + (uint64_t)instruction->offset;
     if (window) address = (uint32_t)address + window;
+    const Array *array = &access->array;
     if (!look_up_array(access->warp, first, address, &access->array) ||
-        !fits_densely(access, address, lanes))
+        (address | stride) & (size - 1) || !holds(array, address, (span - 1) * stride + size))
         return false;
-    uint64_t at = address - access->array.address + access->array.start - first * size;
-    FOR_ALL_LANES (lane) access->at[lane] = at, at += size;
+    uint64_t at = address - array->address + array->start - first * stride;
+    FOR_ALL_LANES (lane) access->at[lane] = at, at += stride;
     access->lanes = lanes;
-    access->is_dense = true;
+    access->stride = (uint32_t)stride;
+    access->is_dense = span == 1 || (stride == size && has_no_gaps(lanes));
     access->is_input = is_input(access, address);
-    return instruction->op == OP_LOAD || !(access->is_input || access->array.is_read_only);
+    return instruction->op == OP_LOAD || !(access->is_input || array->is_read_only);
 }
 
 static inline void perform_access(Access *access, void (*perform)(Access *)) {

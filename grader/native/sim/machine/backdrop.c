@@ -54,12 +54,15 @@ void backdrop_free(Backdrop *backdrop) {
     free(backdrop);
 }
 
+// A lane for each page that the access touches. A dense one lies in at most two.
+static LaneMask lanes_to_look_at(const Access *access) {
+    uint32_t first = first_lane(access->lanes), last = first + lane_span(access->lanes) - 1;
+    return access->is_dense ? lane_bit(first) | lane_bit(last) : access->lanes;
+}
+
 static bool is_any_backed(const Access *access) {
     const bool *is_backed = access->array.storage->backdrop->is_backed;
-    if (access->is_dense)
-        return is_backed[access->at[first_lane(access->lanes)] >> PAGE_BITS] ||
-               is_backed[access->at[LANES - 1 - __builtin_clz(access->lanes)] >> PAGE_BITS];
-    FOR_LANES (lane, access->lanes)
+    FOR_LANES (lane, lanes_to_look_at(access))
         if (is_backed[access->at[lane] >> PAGE_BITS]) return true;
     return false;
 }
@@ -97,7 +100,7 @@ bool read_backdrop(Access *access, Row *loaded) {
     const Backdrop *backdrop = storage->backdrop;
     if (access->instruction->op != OP_LOAD || backdrop->state != BYTE_WRITTEN ||
         is_any_backed(access)) {
-        FOR_LANES (lane, access->lanes)
+        FOR_LANES (lane, lanes_to_look_at(access))
             if (!backdrop->is_backed[access->at[lane] >> PAGE_BITS])
                 storage_back(storage, access->at[lane], 1);
         return false;

@@ -56,24 +56,22 @@ void release_barriers(Block *block) {
     FOR_LANES (number, block->open_barriers) try_to_release(block, (int)number);
 }
 
-// Returns the barrier's number.
-ALWAYS_INLINE uint32_t arrive(Warp *warp, const Instruction *instruction, LaneMask lanes) {
-    uint32_t lane = first_lane(lanes),
-             number = lane_of(warp, instruction->source[0], lane) % BARRIERS;
+ALWAYS_INLINE void arrive(Warp *warp, const Instruction *instruction, LaneMask lanes,
+                          uint32_t number, uint32_t expected) {
+    uint32_t lane = first_lane(lanes);
     Barrier *barrier = &warp->block->barriers[number];
     if (!barrier->arrived)
         barrier->first = thread_at(warp, instruction, lane);
     else if (instruction->location != barrier->first.instruction->location)
         barrier->elsewhere = thread_at(warp, instruction, lane);
     barrier->arrived += lane_count(lanes);
-    barrier->expected = (uint32_t)lane_of(warp, instruction->source[1], lane);
+    barrier->expected = expected;
     warp->block->open_barriers |= 1U << number;
     warp->at_barrier[number] |= lanes;
     if (instruction->variant != BARRIER_ARRIVE) {
         warp->parked_at_barrier[number] |= lanes;
         warp_wait(warp, lanes);
     }
-    return number;
 }
 
 static void vote(Barrier *barrier, const Warp *warp, Operand predicate, LaneMask lanes) {
@@ -84,12 +82,15 @@ static void vote(Barrier *barrier, const Warp *warp, Operand predicate, LaneMask
 }
 
 void execute_barrier(Warp *warp, const Instruction *instruction, LaneMask lanes) {
-    uint32_t number = arrive(warp, instruction, lanes);
+    uint32_t lane = first_lane(lanes),
+             number = lane_of(warp, instruction->source[0], lane) % BARRIERS;
+    arrive(warp, instruction, lanes, number, (uint32_t)lane_of(warp, instruction->source[1], lane));
     if (instruction->result_count)
         vote(&warp->block->barriers[number], warp, instruction->source[2], lanes);
     try_to_release(warp->block, (int)number);
 }
 
 void warp_wait_at_barrier(Warp *warp, const Instruction *instruction) {
-    try_to_release(warp->block, (int)arrive(warp, instruction, ALL_LANES));
+    arrive(warp, instruction, ALL_LANES, 0, 0);
+    try_to_release(warp->block, 0);
 }

@@ -25,6 +25,7 @@ Block *block_create(Run *run, uint32_t slot) {
         uint32_t threads_left = run->block_threads - index * LANES;
         warp->run = run;
         warp->block = block;
+        warp->code = run->module->code.items;
         warp->index = index;
         warp->existing = threads_left >= LANES ? UINT32_MAX : lane_bit(threads_left) - 1;
         warp->registers = rows_create(kernel->register_count);

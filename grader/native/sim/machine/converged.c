@@ -6,11 +6,9 @@
 // registers and there is no central loop. Unoptimised, the stack grows by at most one turn's steps.
 #include "sim/machine/machine.h"
 
-// `steps` are left of the turn, and the run's count will be `last_step` if it uses them all.
-// Returns the steps that are left when the warp leaves the quick path.
-#define PARAMETERS \
-    Warp *warp, const Instruction *instruction, uint32_t steps, Tally *tallies, uint64_t last_step
-#define ARGUMENTS warp, instruction, steps, tallies, last_step
+// `steps` are left of the turn. Each returns how many are left when the warp leaves the quick path.
+#define PARAMETERS Warp *warp, const Instruction *instruction, uint32_t steps, Tally *tallies
+#define ARGUMENTS warp, instruction, steps, tallies
 #define NEVER_INLINE static __attribute__((noinline))
 
 typedef uint32_t Threaded(PARAMETERS);
@@ -19,7 +17,7 @@ static Threaded *const THREADED_CODE[SHORTCUTS];
 // Stops before this instruction.
 ALWAYS_INLINE uint32_t leave(PARAMETERS) {
     (void)tallies;
-    warp->run->steps = last_step - steps;
+    warp->run->steps = warp->turn_end - steps;
     warp->pc = instruction->pc;
     return steps;
 }
@@ -122,7 +120,6 @@ static Threaded *const THREADED_CODE[SHORTCUTS] = {
 };
 
 uint32_t run_converged(Warp *warp, uint32_t steps) {
-    const Run *run = warp->run;
-    return dispatch(warp, &run->module->code.items[warp->pc], steps, run->tallies,
-                    run->steps + steps);
+    warp->turn_end = warp->run->steps + steps;
+    return dispatch(warp, &warp->code[warp->pc], steps, warp->run->tallies);
 }

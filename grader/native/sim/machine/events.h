@@ -25,7 +25,9 @@ typedef struct {
     uint32_t size;   // bytes a lane
     _Alignas(CACHE_LINE_BYTES) uint64_t at[LANES];  // in the storage
     const uint64_t *values[MAX_ELEMENTS];  // loaded or to be stored, by vector element and lane
-    bool is_input;                         // it lies in the lab's input
+    uint32_t
+        stride;     // bytes from lane l to lane l + 1, idle or not; 0 if that is not known to hold
+    bool is_input;  // it lies in the lab's input
     bool is_from_backdrop;  // a load from pages that nothing has written since they were covered
     bool is_dense;  // the lanes are neighbours and so are their bytes: the usual case, kept quick
     LaneMask not_all_written;  // lanes that read an unwritten or tainted byte

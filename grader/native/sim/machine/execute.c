@@ -90,7 +90,7 @@ static inline LaneMask guarded_lanes(const Warp *warp, Operand guard, LaneMask a
 }
 
 // Runs any instruction, in any state of the warp.
-static __attribute__((noinline)) void step(Warp *warp, const Instruction *instruction) {
+MULTIVERSIONED static void step(Warp *warp, const Instruction *instruction) {
     if (warp->has_taints)
         use_taints(warp, instruction, instruction->guard, warp->active, USE_BRANCH);
     LaneMask lanes = guarded_lanes(warp, instruction->guard, warp->active);
@@ -105,9 +105,9 @@ static __attribute__((noinline)) void step(Warp *warp, const Instruction *instru
     if (lanes) HANDLERS[instruction->op](warp, instruction, lanes);
 }
 
-void warp_run(Warp *warp, uint32_t steps) {
+void warp_run_paths(Warp *warp, uint32_t steps) {
     Run *run = warp->run;
-    const Instruction *code = run->module->code.items;
+    const Instruction *code = warp->code;
     while (steps && !run->status && warp_pick_path(warp)) {
         do {
             uint32_t before = steps;

@@ -69,15 +69,19 @@ static inline void warp_park(Warp *warp, uint32_t pc, LaneMask lanes) {
         warp->paths[i].lanes |= lanes;
 }
 
+static inline void warp_take_only_path(Warp *warp) {
+    warp->pc = warp->paths[0].pc;
+    warp->active = warp->paths[0].lanes;
+    warp->path_count = 0;
+    warp->rival_rank = UINT32_MAX;
+}
+
 // Makes the ready path of lowest rank the running one. False if none is ready.
 static inline bool warp_pick_path(Warp *warp) {
     LaneMask held = warp->waiting | warp->yielded;
     if (!(warp->alive & ~held)) return false;
     if (warp->path_count != 1 || held) return warp_pick_among_paths(warp);
-    warp->pc = warp->paths[0].pc;
-    warp->active = warp->paths[0].lanes;
-    warp->path_count = 0;
-    warp->rival_rank = UINT32_MAX;
+    warp_take_only_path(warp);
     return true;
 }
 
@@ -100,7 +104,7 @@ static inline void note_progress(Warp *warp) {
 
 // execute.c
 extern Execute *const HANDLERS[OP_COUNT];
-void warp_run(Warp *warp, uint32_t steps);
+void warp_run_paths(Warp *warp, uint32_t steps);
 void warp_give_up(Warp *warp, const Instruction *instruction, const char *what);
 
 // converged.c. Runs at most `steps` instructions, and returns how many of those are left.
@@ -108,6 +112,18 @@ uint32_t run_converged(Warp *warp, uint32_t steps);
 
 static inline bool is_converged(const Warp *warp) {
     return warp->active == ALL_LANES && !warp->has_taints;
+}
+
+// Gives the warp a turn. In the usual one it is converged throughout, and ends at a barrier.
+static inline void warp_run(Warp *warp, uint32_t steps) {
+    if (warp->paths[0].lanes == ALL_LANES && !(warp->waiting | warp->yielded) &&
+        !warp->has_taints && !warp->run->emits_instructions) {
+        warp_take_only_path(warp);
+        steps = run_converged(warp, steps);
+        if (warp->waiting == ALL_LANES) return;
+        warp_park(warp, warp->pc, warp->active);
+    }
+    warp_run_paths(warp, steps);
 }
 
 // values.c
@@ -212,7 +228,7 @@ bool abandon_meeting(Warp *warp);
 
 // barriers.c
 void release_barriers(Block *block);
-// For a converged warp, at a barrier that has no result and that it must wait at.
+// For a converged warp, at a plain __syncthreads().
 void warp_wait_at_barrier(Warp *warp, const Instruction *instruction);
 
 // calls.c

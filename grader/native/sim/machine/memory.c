@@ -48,7 +48,13 @@ MULTIVERSIONED void spread_over_lanes(const Instruction *load, const uint8_t *fr
         spread_as(from, load->size, load->elements, load->is_signed, loaded);
 }
 
-static bool are_all_written(const uint8_t *states, size_t count) {
+ALWAYS_INLINE bool are_all_written(const uint8_t *states, size_t count) {
+    if (count == 4 * LANES) {  // the usual count gets a loop of its own
+        uint64_t surprises = 0;
+        for (size_t at = 0; at < 4 * LANES; at += 8)
+            surprises |= read_bits(states + at, 8) ^ ALL_WRITTEN;
+        return !surprises;
+    }
     // If the first is right and each equals the next, all are. libc compares with wide vectors.
     return states[0] == BYTE_WRITTEN && !memcmp(states, states + 1, count - 1);
 }
@@ -66,7 +72,7 @@ ALWAYS_INLINE void prefetch(const Storage *storage, uint64_t at, uint64_t size) 
 
 // Reads for all 32 lanes, as if the idle ones continued the pattern. False if that would leave the
 // storage, or if some bytes are not plainly written and need a closer look.
-static bool read_densely(const Access *access, Row *loaded) {
+ALWAYS_INLINE bool read_densely(const Access *access, Row *loaded) {
     const Storage *storage = access->array.storage;
     uint64_t first = first_lane(access->lanes), at = access->at[first], size = access->size;
     if (at < first * size || at + (LANES - first) * size > storage->size ||
@@ -74,13 +80,15 @@ static bool read_densely(const Access *access, Row *loaded) {
         return false;
     if (storage->size - at > PREFETCH_DISTANCE + LANES * size)
         prefetch(storage, at + PREFETCH_DISTANCE, LANES * size);
-    spread_over_lanes(access->instruction, storage->bytes + at - first * size, loaded);
+    const uint8_t *from = storage->bytes + at - first * size;
+    if (size == 4 && access->instruction->elements == 1)
+        spread_as(from, 4, 1, access->instruction->is_signed, loaded);
+    else
+        spread_over_lanes(access->instruction, from, loaded);
     return true;
 }
 
-void prepare_read(Access *access, Row *loaded) {
-    if (access->array.storage->backdrop && read_backdrop(access, loaded)) return;
-    if (access->is_dense && read_densely(access, loaded)) return;
+static __attribute__((noinline)) void read_each_lane(Access *access, Row *loaded) {
     uint32_t size = access->instruction->size;
     for (uint32_t element = 0; element < access->instruction->elements; element++) {
         if (size == 4)  // the usual size gets a loop of its own
@@ -88,6 +96,16 @@ void prepare_read(Access *access, Row *loaded) {
         else
             read_element(access, element, size, loaded[element].lane);
     }
+}
+
+ALWAYS_INLINE void read_lanes(Access *access, Row *loaded) {
+    if (access->array.storage->backdrop && read_backdrop(access, loaded)) return;
+    if (access->stride != access->size || !read_densely(access, loaded))
+        read_each_lane(access, loaded);
+}
+
+void prepare_read(Access *access, Row *loaded) {
+    read_lanes(access, loaded);
 }
 
 void deliver_read(const Access *access, const Row *loaded) {
@@ -108,13 +126,20 @@ void deliver_garbage(Warp *warp, const Instruction *instruction, LaneMask lanes)
         set_lanes(warp, instruction->result[i], garbage.lane, lanes);
 }
 
-static void load(Access *access) {
+MULTIVERSIONED static void load(Access *access) {
     const Instruction *instruction = access->instruction;
     _Alignas(CACHE_LINE_BYTES) Row loaded[MAX_ELEMENTS];
     for (int i = 0; i < MAX_ELEMENTS; i++) access->values[i] = loaded[i].lane;
-    prepare_read(access, loaded);
+    read_lanes(access, loaded);
     EMIT(access->warp->run->machine, access, access);
-    deliver_read(access, loaded);
+    if (access->lanes == ALL_LANES && !access->tainted && !access->warp->has_taints) {
+        for (int i = 0; i < instruction->result_count; i++) {
+            uint64_t *row = row_to_overwrite(access->warp, instruction->result[i]);
+            FOR_ALL_LANES (lane) row[lane] = loaded[i].lane[lane];
+        }
+    } else {
+        deliver_read(access, loaded);
+    }
     uint32_t lane = first_lane(access->lanes);
     if (instruction->order)
         note_poll(access->warp, instruction, access->array.address + access->at[lane],
@@ -191,7 +216,7 @@ ALWAYS_INLINE bool write_words(uint8_t *bytes, uint8_t *states, const uint64_t *
 }
 
 // The usual store: an untainted word from each of some neighbouring lanes.
-MULTIVERSIONED static bool write_dense_words(const Access *access) {
+ALWAYS_INLINE bool write_dense_words(const Access *access) {
     size_t first = first_lane(access->lanes);
     uint8_t *bytes = access->array.storage->bytes + access->at[first],
             *states = access->array.storage->states + access->at[first];
@@ -199,7 +224,7 @@ MULTIVERSIONED static bool write_dense_words(const Access *access) {
     return write_words(bytes, states, access->values[0] + first, lane_span(access->lanes));
 }
 
-static bool write_elements(const Access *access) {
+ALWAYS_INLINE bool write_elements(const Access *access) {
     uint32_t size = access->instruction->size;
     if (access->is_dense && size == 4 && access->size == 4 && !access->warp->has_taints)
         return write_dense_words(access);
@@ -210,7 +235,7 @@ static bool write_elements(const Access *access) {
     return changed;
 }
 
-static void store(Access *access) {
+MULTIVERSIONED static void store(Access *access) {
     prepare_write(access);
     EMIT(access->warp->run->machine, access, access);
     bool changed = write_elements(access);

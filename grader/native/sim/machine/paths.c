@@ -2,7 +2,7 @@
 #include "sim/machine/machine.h"
 
 bool warp_pick_among_paths(Warp *warp) {
-    const Instruction *code = warp->run->module->code.items;
+    const Instruction *code = warp->code;
     LaneMask ready = ~(warp->waiting | warp->yielded);
     Path *best = NULL;
     warp->rival_rank = UINT32_MAX;

@@ -51,13 +51,14 @@ static LaneMask ready_lanes(const Warp *warp) {
 }
 
 // Returns whether the warp ended its turn by polling.
-static bool give_warp_a_turn(const Scheduler *scheduler, Warp *warp) {
+ALWAYS_INLINE bool give_warp_a_turn(const Scheduler *scheduler, Warp *warp) {
     uint64_t *random = &scheduler->run->random;
     if (scheduler->schedule == SCHEDULE_SPLIT_WARPS) warp->yielded |= (LaneMask)random_next(random);
     if (!(ready_lanes(warp) & ~warp->yielded)) warp->yielded = 0;
     LaneMask held_back = warp->yielded;
     warp->polls.in_this_turn = false;
     warp_run(warp, interleaves(scheduler) ? 1 + random_next(random) % SHORT_WARP_TURN : WARP_TURN);
+    if (!warp->yielded && !ready_lanes(warp)) return false;  // it waits at a barrier, or has ended
     LaneMask polling = warp->yielded & ~held_back;
     bool ran_out_of_turn = ready_lanes(warp) & ~warp->yielded;
     // Lanes that were still watching memory may be waiting for the rest of their own warp.
@@ -79,10 +80,11 @@ static bool run_round(const Scheduler *scheduler, Block *block) {
          reversed = scheduler->schedule == SCHEDULE_BACKWARD;
     uint32_t count = block->warp_count,
              first = in_order || reversed ? 0 : random_next(&run->random) % count;
+    Warp *last = &block->warps[count - 1], *next = reversed ? last : &block->warps[first];
     bool any_ready = false, any_polling = false;
     for (uint32_t i = 0; i < count && !run->status; i++) {
-        Warp *warp =
-            &block->warps[reversed ? count - 1 - i : first + i - (first + i < count ? 0 : count)];
+        Warp *warp = next;
+        next = reversed ? warp - (i + 1 < count) : warp == last ? block->warps : warp + 1;
         if (!ready_lanes(warp)) continue;
         any_ready = true;
         any_polling |= give_warp_a_turn(scheduler, warp);

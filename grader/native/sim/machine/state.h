@@ -47,6 +47,10 @@ static inline uint32_t lane_span(LaneMask lanes) {
     return LANES - (uint32_t)__builtin_clz(lanes) - first_lane(lanes);
 }
 
+static inline bool has_no_gaps(LaneMask lanes) {
+    return !((lanes + (lanes & -lanes)) & lanes);
+}
+
 static inline LaneMask lane_bit(uint32_t lane) {
     return 1U << lane;
 }
@@ -168,6 +172,8 @@ typedef struct Warp {
     uint32_t pc;               // the running path's next instruction
     uint32_t rival_rank;       // the lowest rank of another ready path; the running one stops there
     uint32_t path_count;       // in `paths`
+    const Instruction *code;   // the module's, kept at hand
+    uint64_t turn_end;         // what Run.steps will be if it uses its whole turn
     bool has_taints;           // false lets an instruction skip all work on taint
     Row *rows[OPERAND_KINDS];  // by OperandKind: the registers, or the module's constants
     RowShape *shapes[OPERAND_KINDS];  // likewise; an absent operand's is a uniform 0

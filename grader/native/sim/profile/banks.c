@@ -27,6 +27,13 @@ BankUse bank_use(const Access *access) {
         uint32_t wavefronts = (lane_span(access->lanes) * words_each + BANKS - 1) / BANKS;
         return (BankUse){wavefronts, wavefronts};
     }
+    if (access->stride && access->size >= WORD_BYTES && has_no_gaps(access->lanes)) {
+        // Lanes come round to the same bank after 32 / gcd(32, stride in words) of them.
+        uint32_t lanes = lane_span(access->lanes),
+                 period = BANKS >> first_lane(access->stride / WORD_BYTES | BANKS);
+        return (BankUse){(lanes + period - 1) >> first_lane(period),
+                         (lanes * words_each + BANKS - 1) / BANKS};
+    }
     uint64_t pieces[LANES];
     uint32_t count = distinct_pieces(access, first_lane(words_each * WORD_BYTES), pieces), most = 0;
     uint8_t demand[BANKS] = {0};

@@ -70,8 +70,9 @@ static void on_block_begins(void *profile, Block *block) {
                sizeof(uint64_t) * LANES * block->warp_count);
 }
 
-static void count_shared(Counters *counters, const Access *access, bool is_load) {
-    BankUse use = bank_use(access);
+ALWAYS_INLINE void count_shared(Counters *counters, const Access *access, bool is_load) {
+    bool is_usual = access->size == 4 && access->stride == 4;  // a word from each bank
+    BankUse use = is_usual ? (BankUse){1, 1} : bank_use(access);
     *(is_load ? &counters->shared_loads : &counters->shared_stores) += 1;
     *(is_load ? &counters->shared_load_wavefronts : &counters->shared_store_wavefronts) +=
         use.wavefronts;
@@ -79,8 +80,8 @@ static void count_shared(Counters *counters, const Access *access, bool is_load)
     raise_to(&counters->worst_bank_conflict, conflict_ways(use));
 }
 
-MULTIVERSIONED static void count_input(Counters *counters, const Access *access, uint32_t sectors,
-                                       uint32_t bytes, uint64_t *read_by_lane) {
+ALWAYS_INLINE void count_input(Counters *counters, const Access *access, uint32_t sectors,
+                               uint32_t bytes, uint64_t *read_by_lane) {
     counters->input_loads++;
     counters->input_sectors += sectors;
     counters->input_bytes += bytes;
@@ -99,8 +100,8 @@ MULTIVERSIONED static void count_input(Counters *counters, const Access *access,
     counters->most_input_bytes_per_thread = (uint64_t)most;
 }
 
-static void count_global(const Profile *profile, Counters *counters, const Access *access,
-                         bool is_load) {
+ALWAYS_INLINE void count_global(const Profile *profile, Counters *counters, const Access *access,
+                                bool is_load) {
     uint32_t sectors = sector_count(access), bytes = lane_count(access->lanes) * access->size;
     *(is_load ? &counters->global_loads : &counters->global_stores) += 1;
     *(is_load ? &counters->global_load_sectors : &counters->global_store_sectors) += sectors;
@@ -109,7 +110,7 @@ static void count_global(const Profile *profile, Counters *counters, const Acces
         count_input(counters, access, sectors, bytes, input_bytes_of(profile, access->warp));
 }
 
-static void on_access(void *profile, Access *access) {
+MULTIVERSIONED static void on_access(void *profile, Access *access) {
     bool is_shared = access->array.space == SPACE_SHARED;
     if (!is_shared && access->array.space != SPACE_GLOBAL) return;
     Counters *counters = counters_at(profile, access->instruction);

@@ -206,15 +206,25 @@ static bool is_branch_on_mask(const Instruction *instruction) {
     return instruction->op == OP_BRANCH && instruction->guard.is_mask;
 }
 
+static bool is_zero(const Module *module, Operand operand) {
+    return operand.kind == OPERAND_CONSTANT && !module->constants.items[operand.row].lane[0];
+}
+
+// Barrier 0, for the whole block, with no vote.
+static bool is_syncthreads(const Module *module, const Instruction *instruction) {
+    return instruction->op == OP_BARRIER && !instruction->variant &&
+           is_zero(module, instruction->source[0]) && is_zero(module, instruction->source[1]);
+}
+
 // A function's last instruction is its exit, so a comparison always has a next one.
-static uint8_t shortcut_for(const Instruction *instruction) {
+static uint8_t shortcut_for(const Module *module, const Instruction *instruction) {
     if (is_branch_on_mask(instruction)) return SHORTCUT_BRANCH;
     if (instruction->guard.kind) return SHORTCUT_NONE;
     if (instruction->result[0].is_mask)
         return is_branch_on_mask(instruction + 1) ? SHORTCUT_TEST_AND_BRANCH : SHORTCUT_TEST;
     if (instruction->op == OP_ARITHMETIC && !instruction->needs_copy)
         return instruction->arithmetic.rule;
-    if (instruction->op == OP_BARRIER && !instruction->variant) return SHORTCUT_BARRIER;
+    if (is_syncthreads(module, instruction)) return SHORTCUT_BARRIER;
     return instruction->op == OP_BRANCH ? SHORTCUT_BRANCH : SHORTCUT_HANDLER;
 }
 
@@ -228,6 +238,6 @@ void analyse_flow(Module *module, const Function *function) {
     find_struct_loads(code, count);
     if (function->is_kernel) find_masks(code, count, flags + 2 * function->register_count);
     find_temporaries(code, count, function);
-    for (uint32_t i = 0; i < count; i++) code[i].shortcut = shortcut_for(&code[i]);
+    for (uint32_t i = 0; i < count; i++) code[i].shortcut = shortcut_for(module, &code[i]);
     free(flags);
 }

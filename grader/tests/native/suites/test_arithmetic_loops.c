@@ -75,11 +75,13 @@ static void check_shortcuts(const char *mnemonic, const Arithmetic *op, uint64_t
         for (uint64_t lane = 0; lane < LANES; lane++)
             r.in[i][lane] = in[i].base + lane * in[i].stride;
     }
+    Registers fast = run(op->compute, op, r);
     r = run(compute_each_lane, op, r);
     bool is_affine = affine_compute(op->rule, op, &in[0], &in[1], &in[2], &out), agrees = true;
     LaneMask expected = 0, holds = 0;
     for (uint64_t lane = 0; lane < LANES; lane++) {
         expected |= (LaneMask)(r.out[0][lane] & 1) << lane;
+        agrees &= fast.out[0][lane] == r.out[0][lane];
         if (is_affine) agrees &= r.out[0][lane] == out.base + lane * out.stride;
     }
     if (op->test) agrees &= op->test(op, r.in[0], r.in[1]) == expected;
