@@ -1,4 +1,5 @@
-// The simulator's workloads: sums tree|last-block|cub N. Exits 1 if the sum is wrong.
+// The simulator's workloads: sums tree|last-block|cub|copy N. Exits 1 if the sum is wrong.
+// `copy` only uploads the input, so that the time for that can be subtracted.
 #include <cstdlib>
 #include <cub/device/device_reduce.cuh>
 #include <numeric>
@@ -60,6 +61,7 @@ int main(int argc, char **argv) {
     cudaMalloc(&sums, blocks * sizeof(int));
     cudaMalloc(&out, sizeof(int));
     cudaMemcpy(in, values.data(), n * sizeof(int), cudaMemcpyHostToDevice);
+    if (kind == "copy") return 0;
     if (kind == "tree") tree<<<blocks, THREADS>>>(in, sums);
     if (kind == "last-block") last_block<<<blocks, THREADS>>>(in, sums, out);
     if (kind == "cub") cub_sum(in, out, n);

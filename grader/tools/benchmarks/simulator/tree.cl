@@ -1,4 +1,4 @@
-// sums.cu's tree, for Oclgrind.
+// sums.cu's tree, in OpenCL.
 kernel void tree(global const int *in, global int *sums) {
     local int partial[256];
     unsigned thread = get_local_id(0);
