@@ -84,12 +84,6 @@ ALWAYS_INLINE bool affine_compute(AffineRule rule, const Arithmetic *op, const R
     }
 }
 
-_Static_assert(IS_EQUAL == IS_LESS << 1 && IS_GREATER == IS_LESS << 2, "relations are in order");
-
-ALWAYS_INLINE unsigned relation_to_zero(int64_t difference) {
-    return IS_LESS << ((difference >= 0) + (difference > 0));
-}
-
 // Finds the lanes in which an integer comparison holds. The difference of two affine rows is
 // monotonic, so if it has one sign at both ends of the warp, it has that sign throughout.
 ALWAYS_INLINE bool affine_test(const Arithmetic *op, const RowShape *a, const RowShape *b,
@@ -103,10 +97,9 @@ ALWAYS_INLINE bool affine_test(const Arithmetic *op, const RowShape *a, const Ro
         last = (int64_t)(last_x - last_y);
     }
     unsigned accepts = op->modifiers.accepts;
-    if (first == last || (first < 0 ? last < 0 : first > 0 && last > 0)) {
-        *holds = accepts & relation_to_zero(first) ? ALL_LANES : 0;
-        return true;
-    }
+    if ((first & last) < 0) return *holds = accepts & IS_LESS ? ALL_LANES : 0, true;
+    if (first > 0 && last > 0) return *holds = accepts & IS_GREATER ? ALL_LANES : 0, true;
+    if (!(first | last)) return *holds = accepts & IS_EQUAL ? ALL_LANES : 0, true;
     // An index that counts up through its bound meets it in exactly one lane.
     if ((int64_t)a->stride - b->stride != 1) return false;
     LaneMask equal = 1U << -first, less = equal - 1;

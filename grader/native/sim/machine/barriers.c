@@ -18,13 +18,13 @@ static void deliver_votes(Warp *warp, const Barrier *barrier, LaneMask waiting) 
     }
 }
 
-static void release(Block *block, int number) {
+static __attribute__((noinline)) void release(Block *block, int number) {
     EMIT(block->run->machine, barrier, block, number);
-    for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
-        LaneMask waiting = warp->parked_at_barrier[number];
-        if (block->barriers[number].has_votes)
-            deliver_votes(warp, &block->barriers[number], waiting);
-        warp_wake(warp, waiting);
+    Warp *end = block->warps + block->warp_count;
+    for (Warp *warp = block->warps; block->barriers[number].has_votes && warp < end; warp++)
+        deliver_votes(warp, &block->barriers[number], warp->parked_at_barrier[number]);
+    for (Warp *warp = block->warps; warp < end; warp++) {
+        warp_wake(warp, warp->parked_at_barrier[number]);
         warp->at_barrier[number] = warp->parked_at_barrier[number] = 0;
     }
     block->barriers[number] = (Barrier){0};
@@ -35,6 +35,7 @@ static void release(Block *block, int number) {
 // A barrier with a thread count counts whole warps.
 static __attribute__((noinline)) void release_if_complete(Block *block, int number) {
     const Barrier *barrier = &block->barriers[number];
+    if (!barrier->expected && barrier->arrived < block->alive_threads) return;
     uint32_t threads = 0;
     bool everyone = true;
     for (const Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
@@ -45,11 +46,13 @@ static __attribute__((noinline)) void release_if_complete(Block *block, int numb
     if (everyone || (barrier->expected && threads >= barrier->expected)) release(block, number);
 }
 
-// Most warps are not the last to arrive, which a count shows.
+// Where the whole block must wait, the count of arrivals says all.
 static inline void try_to_release(Block *block, int number) {
     const Barrier *barrier = &block->barriers[number];
-    if (barrier->expected || barrier->arrived >= block->alive_threads)
+    if (barrier->expected || barrier->has_passers)
         release_if_complete(block, number);
+    else if (barrier->arrived >= block->alive_threads)
+        release(block, number);
 }
 
 void release_barriers(Block *block) {
@@ -71,6 +74,8 @@ ALWAYS_INLINE void arrive(Warp *warp, const Instruction *instruction, LaneMask l
     if (instruction->variant != BARRIER_ARRIVE) {
         warp->parked_at_barrier[number] |= lanes;
         warp_wait(warp, lanes);
+    } else {
+        barrier->has_passers = true;
     }
 }
 

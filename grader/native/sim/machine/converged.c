@@ -50,15 +50,18 @@ AFFINE_SHORTCUT(run_multiply, AFFINE_MULTIPLY)
 AFFINE_SHORTCUT(run_shift_left, AFFINE_SHIFT_LEFT)
 AFFINE_SHORTCUT(run_shift_right, AFFINE_SHIFT_RIGHT)
 
-// A branch that splits the warp is left to execute.c.
-ALWAYS_INLINE uint32_t run_branch(PARAMETERS) {
-    Operand guard = instruction->guard;
-    LaneMask taken = guard.is_mask ? warp->masks[guard.row] ^ -(LaneMask)guard.negated : ALL_LANES;
-    if (taken && taken != ALL_LANES) return leave(ARGUMENTS);
+// `holds` is the guard's mask. A branch that splits the warp is left to execute.c.
+ALWAYS_INLINE uint32_t branch_on(PARAMETERS, LaneMask holds) {
+    if (holds && holds != ALL_LANES) return leave(ARGUMENTS);
     const Instruction *branch = instruction;
     ADVANCE();
-    if (taken) instruction = branch + ((int64_t)branch->target - branch->pc);
+    if ((holds != 0) != branch->guard.negated) instruction = &warp->code[branch->target];
     return dispatch(ARGUMENTS);
+}
+
+static uint32_t run_branch(PARAMETERS) {
+    Operand guard = instruction->guard;
+    return branch_on(ARGUMENTS, guard.is_mask ? warp->masks[guard.row] : ALL_LANES);
 }
 
 NEVER_INLINE uint32_t run_test_on_rows(PARAMETERS) {
@@ -72,7 +75,7 @@ ALWAYS_INLINE uint32_t run_test_and_maybe_branch(PARAMETERS, bool is_fused) {
     if (!test_shapes(warp, instruction, &holds)) return run_test_on_rows(ARGUMENTS);
     warp->masks[instruction->result[0].row] = holds;
     ADVANCE();
-    return is_fused && steps ? run_branch(ARGUMENTS) : dispatch(ARGUMENTS);
+    return is_fused && steps ? branch_on(ARGUMENTS, holds) : dispatch(ARGUMENTS);
 }
 
 static uint32_t run_test(PARAMETERS) {
@@ -81,10 +84,6 @@ static uint32_t run_test(PARAMETERS) {
 
 static uint32_t run_test_and_branch(PARAMETERS) {
     return run_test_and_maybe_branch(ARGUMENTS, true);
-}
-
-static uint32_t run_lone_branch(PARAMETERS) {
-    return run_branch(ARGUMENTS);
 }
 
 static uint32_t run_barrier(PARAMETERS) {
@@ -115,7 +114,7 @@ static Threaded *const THREADED_CODE[SHORTCUTS] = {
     [AFFINE_SUBTRACT] = run_subtract,     [AFFINE_MULTIPLY] = run_multiply,
     [AFFINE_SHIFT_LEFT] = run_shift_left, [AFFINE_SHIFT_RIGHT] = run_shift_right,
     [SHORTCUT_TEST] = run_test,           [SHORTCUT_TEST_AND_BRANCH] = run_test_and_branch,
-    [SHORTCUT_BRANCH] = run_lone_branch,  [SHORTCUT_BARRIER] = run_barrier,
+    [SHORTCUT_BRANCH] = run_branch,       [SHORTCUT_BARRIER] = run_barrier,
     [SHORTCUT_HANDLER] = run_handler,     [SHORTCUT_NONE] = run_nothing,
 };
 

@@ -200,9 +200,10 @@ typedef struct {
     uint32_t arrived, expected;  // threads; `expected` is 0 for the whole block
     uint32_t votes;              // true predicates, for __syncthreads_count and its kind
     Taint taint;                 // the worst among the predicates
-    bool has_votes;              // some thread waits for a result
-    ThreadAt first;              // the first to arrive
-    ThreadAt elsewhere;          // one that arrived from another source line, if any did
+    bool has_passers;    // some thread arrived without waiting, and may have exited or come twice
+    bool has_votes;      // some thread waits for a result
+    ThreadAt first;      // the first to arrive
+    ThreadAt elsewhere;  // one that arrived from another source line, if any did
 } Barrier;
 
 typedef struct Block {

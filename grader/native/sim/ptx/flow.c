@@ -220,8 +220,11 @@ static bool is_syncthreads(const Module *module, const Instruction *instruction)
 static uint8_t shortcut_for(const Module *module, const Instruction *instruction) {
     if (is_branch_on_mask(instruction)) return SHORTCUT_BRANCH;
     if (instruction->guard.kind) return SHORTCUT_NONE;
-    if (instruction->result[0].is_mask)
-        return is_branch_on_mask(instruction + 1) ? SHORTCUT_TEST_AND_BRANCH : SHORTCUT_TEST;
+    if (instruction->result[0].is_mask) {
+        const Instruction *next = instruction + 1;
+        bool fuses = is_branch_on_mask(next) && next->guard.row == instruction->result[0].row;
+        return fuses ? SHORTCUT_TEST_AND_BRANCH : SHORTCUT_TEST;
+    }
     if (instruction->op == OP_ARITHMETIC && !instruction->needs_copy)
         return instruction->arithmetic.rule;
     if (is_syncthreads(module, instruction)) return SHORTCUT_BARRIER;

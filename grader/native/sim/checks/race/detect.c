@@ -261,10 +261,11 @@ static void enter_in_cell(const Visit *visit, const ShadowPage *page, size_t cel
 static void close_journal(Journal *journal, Visit visit) {
     for (uint32_t i = 0; i < journal->entries.count; i++) {
         const JournalEntry *entry = &journal->entries.items[i];
-        uint32_t first = first_lane(entry->record.lanes);
-        visit.own = entry->record;
+        uint32_t first = first_lane(entry->lanes);
+        visit.own = (Record){
+            .block = journal->block, .time = entry->time, .pc = entry->pc, .warp = entry->warp};
         visit.kind = entry->kind;
-        FOR_LANES (lane, entry->record.lanes) {
+        FOR_LANES (lane, entry->lanes) {
             uint64_t word =
                 entry->is_dense ? entry->words[first] + lane - first : entry->words[lane];
             const ShadowPage *page = shadow_page(&visit, 4 * word, entry->size, visit.kind);
@@ -279,19 +280,19 @@ static void close_journal(Journal *journal, Visit visit) {
 
 // Most of global memory is only read, and reads cannot race with each other. So until something
 // else touches a page, it keeps one note for a whole warp's read, in place of 32 records or more.
-static bool defer_read(const Visit *visit) {
+static bool defer_read(Shadow *shadow, const Access *access, const Now *now) {
     enum { MAX_DEFERRED = 128 };
-    const Access *access = visit->access;
-    if (visit->is_shared || !access->is_dense || access->instruction->size < 4) return false;
+    const Instruction *load = access->instruction;
+    if (load->op != OP_LOAD || load->order || load->size < 4 || !access->is_dense) return false;
     uint64_t at = access->at[first_lane(access->lanes)];
-    ShadowPage *page = shadow_find(visit, at);
+    ShadowPage *page = shadow_of_global(shadow, access->array.storage, at);
     if (page->records[KIND_WRITE] || page->records[KIND_READ] || page->records[KIND_ATOMIC] ||
         page->deferred.count == MAX_DEFERRED ||
         at % PAGE_BYTES + lane_span(access->lanes) * access->size > PAGE_BYTES)
         return false;
-    DeferredRead *read = PUSH(page->deferred);
-    *read = (DeferredRead){visit->own, visit->now.barrier_time, at % PAGE_BYTES, access->size};
-    read->record.lanes = access->lanes;
+    Epoch epoch = {access->warp->block->id, access->warp->index, now->time, access->lanes};
+    *PUSH(page->deferred) =
+        (DeferredRead){epoch, load->pc, now->barrier_time, at % PAGE_BYTES, access->size};
     return true;
 }
 
@@ -300,9 +301,12 @@ void enter_deferred_reads(const Visit *visit, ShadowPage *page) {
     for (uint32_t i = 0; i < page->deferred.count; i++) {
         const DeferredRead *read = &page->deferred.items[i];
         Record *cell = &page->records[KIND_READ][read->at / 4];
-        then.own = read->record;
+        then.own = (Record){.block = read->epoch.block,
+                            .time = read->epoch.time,
+                            .pc = read->pc,
+                            .warp = read->epoch.warp};
         then.now.barrier_time = read->barrier_time;
-        FOR_LANES (lane, read->record.lanes) {
+        FOR_LANES (lane, read->epoch.lanes) {
             then.own.lanes = lane_bit(lane);
             for (uint32_t skip = 0; skip < read->size; skip += 4) remember(&then, cell++);
         }
@@ -313,7 +317,7 @@ void enter_deferred_reads(const Visit *visit, ShadowPage *page) {
 static void visit_cells(Visit *visit) {
     const Access *access = visit->access;
     if (access->instruction->op == OP_LOAD) {
-        if (!defer_read(visit)) visit_lanes(visit, access->lanes, KIND_READ);
+        visit_lanes(visit, access->lanes, KIND_READ);
         return;
     }
     LaneMask atomic =
@@ -322,24 +326,49 @@ static void visit_cells(Visit *visit) {
     visit_lanes(visit, atomic, KIND_ATOMIC);
 }
 
-static void check_access(Races *races, Access *access, Now now) {
-    const Instruction *instruction = access->instruction,
-                      *code = access->warp->run->module->code.items;
-    bool is_shared = access->array.space == SPACE_SHARED, is_load = instruction->op == OP_LOAD;
-    Record own = {.block = access->warp->block->id,
-                  .time = now.time,
-                  .pc = instruction->pc,
-                  .warp = access->warp->index,
-                  .saw_atomics = is_load && (is_shared ? instruction->order & ORDER_ATOMIC
-                                                       : instruction->order)};
-    Journal *journal =
-        is_shared ? journal_of(&races->shadow, access->warp->block, now.barrier_time) : NULL;
-    bool is_settled = journal && journal_add(journal, access, own);
-    if (is_settled && !races->overtaken.is_replaying) return;
-    Visit visit = {races, access, code, now, own, .is_shared = is_shared};
-    if (!is_settled && journal && !journal->is_closed) close_journal(journal, visit);
-    if (!is_settled) visit_cells(&visit);
-    if (is_load && races->overtaken.is_replaying) taint_if_overtaken(&visit);
+static Record record_of(const Access *access, const Now *now) {
+    const Instruction *instruction = access->instruction;
+    bool is_shared = access->array.space == SPACE_SHARED;
+    return (Record){
+        .block = access->warp->block->id,
+        .time = now->time,
+        .pc = instruction->pc,
+        .warp = access->warp->index,
+        .saw_atomics = instruction->op == OP_LOAD &&
+                       (is_shared ? instruction->order & ORDER_ATOMIC : instruction->order)};
+}
+
+static Visit begin_visit(Races *races, Access *access, const Now *now) {
+    return (Visit){races,
+                   access,
+                   access->warp->code,
+                   *now,
+                   record_of(access, now),
+                   .is_shared = access->array.space == SPACE_SHARED};
+}
+
+static __attribute__((noinline)) void check_in_cells(Races *races, Access *access, const Now *now,
+                                                     Journal *journal) {
+    Visit visit = begin_visit(races, access, now);
+    if (journal && !journal->is_closed) close_journal(journal, visit);
+    visit_cells(&visit);
+}
+
+static __attribute__((noinline)) void check_replayed_load(Races *races, Access *access,
+                                                          const Now *now) {
+    Visit visit = begin_visit(races, access, now);
+    taint_if_overtaken(&visit);
+}
+
+static void check_access(Races *races, Access *access, const Now *now) {
+    if (access->array.space == SPACE_SHARED) {
+        Journal *journal = journal_try(&races->shadow, access, now);
+        if (journal) check_in_cells(races, access, now, journal);
+    } else if (!defer_read(&races->shadow, access, now)) {
+        check_in_cells(races, access, now, NULL);
+    }
+    if (races->overtaken.is_replaying && access->instruction->op == OP_LOAD)
+        check_replayed_load(races, access, now);
 }
 
 // Nothing writes the input, so it needs no shadow. The check of global memory alone is for very
@@ -355,7 +384,7 @@ static void on_access(void *state, Access *access) {
     bool watched = is_watched(races, access);
     if (!watched && !access->instruction->order) return;
     Now now = order_now(races->order, access->warp);
-    if (watched) check_access(races, access, now);
+    if (watched) check_access(races, access, &now);
     // After the check, since an atomic is not ordered by what it acquires itself.
     if (access->instruction->order) order_on_access(now.warp, access);
 }

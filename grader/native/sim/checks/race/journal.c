@@ -32,7 +32,7 @@ static __attribute__((noinline)) void begin_interval(Journal *journal, const Blo
     journal->entries.count = 0;
 }
 
-Journal *journal_of(Shadow *shadow, const Block *block, uint32_t barrier_time) {
+ALWAYS_INLINE Journal *journal_of(Shadow *shadow, const Block *block, uint32_t barrier_time) {
     if (!shadow->journals) {
         shadow->journal_count = block->run->resident_limit;
         shadow->journals = allocate_zeroed(shadow->journal_count, sizeof(Journal));
@@ -82,7 +82,7 @@ ALWAYS_INLINE bool claim_words(const Journal *journal, const Access *access, Jou
     return !clashes;
 }
 
-MULTIVERSIONED bool journal_add(Journal *journal, const Access *access, Record record) {
+ALWAYS_INLINE bool journal_add(Journal *journal, const Access *access, uint32_t time) {
     const Instruction *instruction = access->instruction;
     if (journal->is_closed || instruction->order & ORDER_ATOMIC || instruction->size < WORD_BYTES ||
         journal->entries.count == MAX_ENTRIES)
@@ -91,14 +91,21 @@ MULTIVERSIONED bool journal_add(Journal *journal, const Access *access, Record r
         journal->entries.items = vector_make_room(journal->entries.items, journal->entries.count,
                                                   &journal->entries.capacity, sizeof(JournalEntry));
     JournalEntry *entry = &journal->entries.items[journal->entries.count];
-    entry->record = record;
-    entry->record.lanes = access->lanes;
+    entry->time = time;
+    entry->pc = instruction->pc;
+    entry->lanes = access->lanes;
+    entry->warp = (uint8_t)access->warp->index;
     entry->kind = instruction->op == OP_LOAD ? KIND_READ : KIND_WRITE;
     entry->size = (uint8_t)access->size;
     entry->is_dense = access->is_dense && access->size == WORD_BYTES;
     if (!claim_words(journal, access, entry)) return false;
     journal->entries.count++;
     return true;
+}
+
+MULTIVERSIONED Journal *journal_try(Shadow *shadow, const Access *access, const Now *now) {
+    Journal *journal = journal_of(shadow, access->warp->block, now->barrier_time);
+    return journal_add(journal, access, now->time) ? NULL : journal;
 }
 
 void journals_free(Shadow *shadow) {

@@ -445,8 +445,9 @@ static void share_view(WarpOrder *warp, LaneMask lanes, const View *pooled) {
 static void order_whole_block(BlockOrder *own, const Block *block) {
     own->barrier_time = own->clock;
     for (uint32_t i = 0; i < block->warp_count; i++) {
+        if (!own->warps[i].has_views && !own->warps[i].has_lane_times) continue;
         gather_views(&own->warps[i], block->warps[i].existing, &own->view);
-        if (own->warps[i].has_views || own->warps[i].has_lane_times) reset_warp(&own->warps[i]);
+        reset_warp(&own->warps[i]);
     }
 }
 

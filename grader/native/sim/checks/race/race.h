@@ -33,7 +33,8 @@ typedef enum { KIND_WRITE, KIND_READ, KIND_ATOMIC, KINDS } AccessKind;
 
 // A warp's read of neighbouring bytes, which stands for a record in each of the cells that it read.
 typedef struct {
-    Record record;          // with all of its lanes
+    Epoch epoch;
+    uint32_t pc;            // as in Record
     uint32_t barrier_time;  // of its block, then
     uint16_t at, size;      // the first lane's bytes, in the page
 } DeferredRead;
@@ -47,8 +48,9 @@ typedef struct {
 
 // An access to shared memory that raced with nothing, and that the shadow cells have not seen.
 typedef struct {
-    Record record;       // with all of its lanes
-    uint8_t kind, size;  // an AccessKind, and the bytes a lane
+    uint32_t time, pc;         // as in Record
+    LaneMask lanes;            // all that made it
+    uint8_t warp, kind, size;  // `kind` is an AccessKind, and `size` the bytes a lane
     bool is_dense;
     uint16_t words[LANES];  // where each lane starts; if it is dense, only the first is set
 } JournalEntry;
@@ -68,6 +70,8 @@ typedef struct {
     uint32_t shared_page_count;  // in all the slots
     Journal *journals;           // by Block.slot; NULL until one is needed
     uint32_t journal_count;
+    ShadowPage *latest;               // the global page that was last asked for,
+    uint64_t latest_address;          // and its key
     Map global;                       // from a page's address to its ShadowPage
     VECTOR(ShadowPage *) all_global;  // the same pages, so that they can be freed
     VECTOR(Record) pool;              // the tails of all the lists
@@ -130,9 +134,9 @@ static inline Epoch epoch_of(const Record *record) {
 }
 
 // journal.c
-Journal *journal_of(Shadow *shadow, const Block *block, uint32_t barrier_time);
-// False if the access needs the shadow cells. The journal's entries must then go there first.
-bool journal_add(Journal *journal, const Access *access, Record record);
+// Returns NULL if that settles the access. Otherwise it needs the shadow cells, and the entries of
+// the journal that is returned must go there first.
+Journal *journal_try(Shadow *shadow, const Access *access, const Now *now);
 void journals_free(Shadow *shadow);
 
 // detect.c
@@ -142,8 +146,8 @@ void enter_deferred_reads(const Visit *visit, ShadowPage *page);
 void shadow_free(Shadow *shadow);
 // The page that holds `at`, with cells of at most `size` bytes and with records of this kind.
 ShadowPage *shadow_page(const Visit *visit, uint64_t at, uint32_t size, AccessKind kind);
-// The same page as it stands, which may be with no records.
-ShadowPage *shadow_find(const Visit *visit, uint64_t at);
+// A page as it stands, which may be with no records.
+ShadowPage *shadow_of_global(Shadow *shadow, const Storage *storage, uint64_t at);
 // Makes `record` the head of a list. A full list loses its old head.
 void list_push(Shadow *shadow, Record *head, Record record);
 void list_clear(Shadow *shadow, Record *head);

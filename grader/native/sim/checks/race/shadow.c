@@ -32,25 +32,24 @@ static ShadowPage *shared_page(Shadow *shadow, const Block *block, uint64_t at) 
     return &shadow->shared[block->slot * pages_each + (at >> PAGE_BITS)];
 }
 
-static ShadowPage *global_page(Shadow *shadow, const Storage *storage, uint64_t at) {
+ShadowPage *shadow_of_global(Shadow *shadow, const Storage *storage, uint64_t at) {
     uint64_t address = storage->address + at / PAGE_BYTES * PAGE_BYTES;
+    if (address == shadow->latest_address) return shadow->latest;
     ShadowPage *page = map_get_pointer(&shadow->global, address);
     if (!page) {
         page = allocate_zeroed(1, sizeof *page);
         *PUSH(shadow->all_global) = page;
         map_set_pointer(&shadow->global, address, page);
     }
-    return page;
-}
-
-ShadowPage *shadow_find(const Visit *visit, uint64_t at) {
-    Shadow *shadow = &visit->races->shadow;
-    return visit->is_shared ? shared_page(shadow, visit->access->warp->block, at)
-                            : global_page(shadow, visit->access->array.storage, at);
+    shadow->latest_address = address;
+    return shadow->latest = page;
 }
 
 ShadowPage *shadow_page(const Visit *visit, uint64_t at, uint32_t size, AccessKind kind) {
-    ShadowPage *page = shadow_find(visit, at);
+    Shadow *shadow = &visit->races->shadow;
+    ShadowPage *page = visit->is_shared
+                           ? shared_page(shadow, visit->access->warp->block, at)
+                           : shadow_of_global(shadow, visit->access->array.storage, at);
     if (page->deferred.count) {
         page->records[KIND_READ] = new_records(0);
         enter_deferred_reads(visit, page);
