@@ -6,6 +6,8 @@
 // to recognise a deadlock first; the rest lets one thread add everything, or a fixed grid idle.
 enum { STEPS_BASE = 30000000, STEPS_PER_ELEMENT = 100, STEPS_PER_WARP = 200, MOST_WARPS = 1 << 21 };
 
+enum { MANY_LAUNCHES = 50 };
+
 static uint64_t step_budget(const Judging *judging, const Launch *launch) {
     double threads = 1;
     for (int axis = 0; axis < 3; axis++)
@@ -24,7 +26,14 @@ static bool is_simulated_launch(const Judging *judging, const Operation *operati
 static void before(void *context, const Operation *operation) {
     const Judging *judging = context;
     if (!is_simulated_launch(judging, operation)) return;
-    sim_set_step_limit(judging->device, step_budget(judging, &operation->launch));
+    uint64_t budget = step_budget(judging, &operation->launch);
+    // The limit on operations would stop an endless host loop too, but only after minutes.
+    uint64_t spent = sim_progress(judging->device).instructions - judging->steps_before_call;
+    if (judging->launch_count >= MANY_LAUNCHES && spent > budget)
+        session_stop(judging->session, SESSION_HOST_HANG,
+                     "reduce has made %" PRIu64 " launches and goes on; does its loop ever end?",
+                     judging->launch_count);
+    sim_set_step_limit(judging->device, budget);
     judging_prepare_trace(judging);
 }
 
@@ -35,6 +44,9 @@ static void after(void *context, const Operation *operation, DeviceStatus status
     operation_write(operation, status, judging->json);
     if (!status && is_simulated_launch(judging, operation)) {
         sim_write_launch(judging->device, judging->json, "simulated", judging->detail.by_line);
+        SimProgress progress = sim_progress(judging->device);
+        json_uint(judging->json, "skipped_blocks", progress.skipped_blocks);
+        json_uint(judging->json, "skipped_input_bytes", progress.skipped_input_bytes);
         judging->launch_count++;
     }
     json_close(judging->json, '}');
@@ -45,6 +57,10 @@ void lab_observe(SessionOptions *options) {
     options->after = after;
 }
 
+static SimProgress progress_of(const Judging *judging) {
+    return judging->job->session.simulated ? sim_progress(judging->device) : (SimProgress){0};
+}
+
 // Returns false if the answer was wrong.
 static bool judge_call(Judging *judging, Workload *workload) {
     Json *json = judging->json;
@@ -52,9 +68,14 @@ static bool judge_call(Judging *judging, Workload *workload) {
     json_open(json, "operations", '[');
     judging->recording = true;
     judging->launch_count = 0;
+    judging->steps_before_call = progress_of(judging).instructions;
+    uint64_t printed = progress_of(judging).printf_calls,
+             copied = session_copied_back(judging->session);
     session_call(judging->session, &workload->call, CALL_EXECUTE);
     judging->recording = false;
     json_close(json, ']');
+    json_uint(json, "printf_calls", progress_of(judging).printf_calls - printed);
+    json_uint(json, "bytes_copied_back", session_copied_back(judging->session) - copied);
 
     Verdict verdict = {.correct = true};
     if (!judging->job->session.dry && workload_check(workload, &verdict)) {
@@ -85,8 +106,9 @@ static void judge_case(Judging *judging, const LabCase *lab_case) {
     json_close(judging->json, ']');
     SessionState state = session_state(judging->session);
     const char *status = correct ? "pass" : "wrong";
-    json_string(judging->json, "status",
-                state == SESSION_LIVE ? status : session_state_name(state));
+    if (state != SESSION_LIVE) status = session_state_name(state);
+    if (progress_of(judging).is_over_budget) status = "over-budget";
+    json_string(judging->json, "status", status);
     json_close(judging->json, '}');
     workload_close(&workload);
 }

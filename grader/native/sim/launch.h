@@ -4,13 +4,16 @@
 #include "sim/checks/checks.h"
 #include "sim/machine/machine.h"
 #include "sim/profile/profile.h"
+#include "sim/sampling.h"
 
 typedef struct {
     Machine machine;  // first, so that a Device * is also a Sim *
     Findings findings;
     Taints taints;
+    ReadOnlyLoads read_only_loads;
     Profile profile;  // of the latest launch
     Trace trace;      // likewise
+    Sampler sampler;  // likewise
 } Sim;
 
 DeviceStatus launch_kernel(Device *device, const Launch *launch);
