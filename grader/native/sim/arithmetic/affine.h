@@ -84,27 +84,22 @@ ALWAYS_INLINE bool affine_compute(AffineRule rule, const Arithmetic *op, const R
     }
 }
 
-ALWAYS_INLINE unsigned relation_to_zero(int64_t difference) {
-    return difference < 0 ? IS_LESS : difference ? IS_GREATER : IS_EQUAL;
-}
-
 // Finds the lanes in which an integer comparison holds. The difference of two affine rows is
 // monotonic, so if it has one sign at both ends of the warp, it has that sign throughout.
 ALWAYS_INLINE bool affine_test(const Arithmetic *op, const RowShape *a, const RowShape *b,
                                LaneMask *holds) {
-    if (!a->is_affine || !b->is_affine || !op->compares_integers) return false;
-    Width width = op->source_width;
     uint64_t x = a->base, y = b->base;
-    unsigned accepts = op->modifiers.accepts;
-    uint64_t last_x = last_lane_of(x, a->stride), last_y = last_lane_of(y, b->stride);
-    // Small numbers that are not negative mean the same in every type.
-    if ((x | y | last_x | last_y) > width.mask >> 1) return false;
-    int64_t first = (int64_t)(x - y), last = (int64_t)(last_x - last_y);
-    unsigned relation = relation_to_zero(first);
-    if (relation == relation_to_zero(last)) {
-        *holds = accepts & relation ? ALL_LANES : 0;
-        return true;
+    if (!a->is_affine || !b->is_affine || (x | y) >= op->plain_limit) return false;
+    int64_t first = (int64_t)(x - y), last = first;
+    if (a->stride | b->stride) {
+        uint64_t last_x = last_lane_of(x, a->stride), last_y = last_lane_of(y, b->stride);
+        if ((last_x | last_y) >= op->plain_limit) return false;
+        last = (int64_t)(last_x - last_y);
     }
+    unsigned accepts = op->modifiers.accepts;
+    if ((first & last) < 0) return *holds = accepts & IS_LESS ? ALL_LANES : 0, true;
+    if (first > 0 && last > 0) return *holds = accepts & IS_GREATER ? ALL_LANES : 0, true;
+    if (!(first | last)) return *holds = accepts & IS_EQUAL ? ALL_LANES : 0, true;
     // An index that counts up through its bound meets it in exactly one lane.
     if ((int64_t)a->stride - b->stride != 1) return false;
     LaneMask equal = 1U << -first, less = equal - 1;

@@ -18,13 +18,13 @@ static void deliver_votes(Warp *warp, const Barrier *barrier, LaneMask waiting) 
     }
 }
 
-static void release(Block *block, int number) {
+static __attribute__((noinline)) void release(Block *block, int number) {
     EMIT(block->run->machine, barrier, block, number);
-    for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
-        LaneMask waiting = warp->parked_at_barrier[number];
-        if (block->barriers[number].has_votes)
-            deliver_votes(warp, &block->barriers[number], waiting);
-        warp_wake(warp, waiting);
+    Warp *end = block->warps + block->warp_count;
+    for (Warp *warp = block->warps; block->barriers[number].has_votes && warp < end; warp++)
+        deliver_votes(warp, &block->barriers[number], warp->parked_at_barrier[number]);
+    for (Warp *warp = block->warps; warp < end; warp++) {
+        warp_wake(warp, warp->parked_at_barrier[number]);
         warp->at_barrier[number] = warp->parked_at_barrier[number] = 0;
     }
     block->barriers[number] = (Barrier){0};
@@ -35,6 +35,7 @@ static void release(Block *block, int number) {
 // A barrier with a thread count counts whole warps.
 static __attribute__((noinline)) void release_if_complete(Block *block, int number) {
     const Barrier *barrier = &block->barriers[number];
+    if (!barrier->expected && barrier->arrived < block->alive_threads) return;
     uint32_t threads = 0;
     bool everyone = true;
     for (const Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
@@ -45,35 +46,37 @@ static __attribute__((noinline)) void release_if_complete(Block *block, int numb
     if (everyone || (barrier->expected && threads >= barrier->expected)) release(block, number);
 }
 
-// Most warps are not the last to arrive, which a count shows.
+// Where the whole block must wait, the count of arrivals says all.
 static inline void try_to_release(Block *block, int number) {
     const Barrier *barrier = &block->barriers[number];
-    if (barrier->expected || barrier->arrived >= block->alive_threads)
+    if (barrier->expected || barrier->has_passers)
         release_if_complete(block, number);
+    else if (barrier->arrived >= block->alive_threads)
+        release(block, number);
 }
 
 void release_barriers(Block *block) {
     FOR_LANES (number, block->open_barriers) try_to_release(block, (int)number);
 }
 
-// Returns the barrier's number.
-ALWAYS_INLINE uint32_t arrive(Warp *warp, const Instruction *instruction, LaneMask lanes) {
-    uint32_t lane = first_lane(lanes),
-             number = lane_of(warp, instruction->source[0], lane) % BARRIERS;
+ALWAYS_INLINE void arrive(Warp *warp, const Instruction *instruction, LaneMask lanes,
+                          uint32_t number, uint32_t expected) {
+    uint32_t lane = first_lane(lanes);
     Barrier *barrier = &warp->block->barriers[number];
     if (!barrier->arrived)
         barrier->first = thread_at(warp, instruction, lane);
     else if (instruction->location != barrier->first.instruction->location)
         barrier->elsewhere = thread_at(warp, instruction, lane);
     barrier->arrived += lane_count(lanes);
-    barrier->expected = (uint32_t)lane_of(warp, instruction->source[1], lane);
+    barrier->expected = expected;
     warp->block->open_barriers |= 1U << number;
     warp->at_barrier[number] |= lanes;
     if (instruction->variant != BARRIER_ARRIVE) {
         warp->parked_at_barrier[number] |= lanes;
         warp_wait(warp, lanes);
+    } else {
+        barrier->has_passers = true;
     }
-    return number;
 }
 
 static void vote(Barrier *barrier, const Warp *warp, Operand predicate, LaneMask lanes) {
@@ -84,12 +87,15 @@ static void vote(Barrier *barrier, const Warp *warp, Operand predicate, LaneMask
 }
 
 void execute_barrier(Warp *warp, const Instruction *instruction, LaneMask lanes) {
-    uint32_t number = arrive(warp, instruction, lanes);
+    uint32_t lane = first_lane(lanes),
+             number = lane_of(warp, instruction->source[0], lane) % BARRIERS;
+    arrive(warp, instruction, lanes, number, (uint32_t)lane_of(warp, instruction->source[1], lane));
     if (instruction->result_count)
         vote(&warp->block->barriers[number], warp, instruction->source[2], lanes);
     try_to_release(warp->block, (int)number);
 }
 
 void warp_wait_at_barrier(Warp *warp, const Instruction *instruction) {
-    try_to_release(warp->block, (int)arrive(warp, instruction, ALL_LANES));
+    arrive(warp, instruction, ALL_LANES, 0, 0);
+    try_to_release(warp->block, 0);
 }

@@ -6,11 +6,9 @@
 // registers and there is no central loop. Unoptimised, the stack grows by at most one turn's steps.
 #include "sim/machine/machine.h"
 
-// `steps` are left of the turn, and the run's count will be `last_step` if it uses them all.
-// Returns the steps that are left when the warp leaves the quick path.
-#define PARAMETERS \
-    Warp *warp, const Instruction *instruction, uint32_t steps, Tally *tallies, uint64_t last_step
-#define ARGUMENTS warp, instruction, steps, tallies, last_step
+// `steps` are left of the turn. Each returns how many are left when the warp leaves the quick path.
+#define PARAMETERS Warp *warp, const Instruction *instruction, uint32_t steps, Tally *tallies
+#define ARGUMENTS warp, instruction, steps, tallies
 #define NEVER_INLINE static __attribute__((noinline))
 
 typedef uint32_t Threaded(PARAMETERS);
@@ -19,7 +17,7 @@ static Threaded *const THREADED_CODE[SHORTCUTS];
 // Stops before this instruction.
 ALWAYS_INLINE uint32_t leave(PARAMETERS) {
     (void)tallies;
-    warp->run->steps = last_step - steps;
+    warp->run->steps = warp->turn_end - steps;
     warp->pc = instruction->pc;
     return steps;
 }
@@ -52,15 +50,18 @@ AFFINE_SHORTCUT(run_multiply, AFFINE_MULTIPLY)
 AFFINE_SHORTCUT(run_shift_left, AFFINE_SHIFT_LEFT)
 AFFINE_SHORTCUT(run_shift_right, AFFINE_SHIFT_RIGHT)
 
-// A branch that splits the warp is left to execute.c.
-ALWAYS_INLINE uint32_t run_branch(PARAMETERS) {
-    Operand guard = instruction->guard;
-    LaneMask taken = guard.is_mask ? warp->masks[guard.row] ^ -(LaneMask)guard.negated : ALL_LANES;
-    if (taken && taken != ALL_LANES) return leave(ARGUMENTS);
+// `holds` is the guard's mask. A branch that splits the warp is left to execute.c.
+ALWAYS_INLINE uint32_t branch_on(PARAMETERS, LaneMask holds) {
+    if (holds && holds != ALL_LANES) return leave(ARGUMENTS);
     const Instruction *branch = instruction;
     ADVANCE();
-    if (taken) instruction = branch + ((int64_t)branch->target - branch->pc);
+    if ((holds != 0) != branch->guard.negated) instruction = &warp->code[branch->target];
     return dispatch(ARGUMENTS);
+}
+
+static uint32_t run_branch(PARAMETERS) {
+    Operand guard = instruction->guard;
+    return branch_on(ARGUMENTS, guard.is_mask ? warp->masks[guard.row] : ALL_LANES);
 }
 
 NEVER_INLINE uint32_t run_test_on_rows(PARAMETERS) {
@@ -74,7 +75,7 @@ ALWAYS_INLINE uint32_t run_test_and_maybe_branch(PARAMETERS, bool is_fused) {
     if (!test_shapes(warp, instruction, &holds)) return run_test_on_rows(ARGUMENTS);
     warp->masks[instruction->result[0].row] = holds;
     ADVANCE();
-    return is_fused && steps ? run_branch(ARGUMENTS) : dispatch(ARGUMENTS);
+    return is_fused && steps ? branch_on(ARGUMENTS, holds) : dispatch(ARGUMENTS);
 }
 
 static uint32_t run_test(PARAMETERS) {
@@ -83,10 +84,6 @@ static uint32_t run_test(PARAMETERS) {
 
 static uint32_t run_test_and_branch(PARAMETERS) {
     return run_test_and_maybe_branch(ARGUMENTS, true);
-}
-
-static uint32_t run_lone_branch(PARAMETERS) {
-    return run_branch(ARGUMENTS);
 }
 
 static uint32_t run_barrier(PARAMETERS) {
@@ -117,12 +114,11 @@ static Threaded *const THREADED_CODE[SHORTCUTS] = {
     [AFFINE_SUBTRACT] = run_subtract,     [AFFINE_MULTIPLY] = run_multiply,
     [AFFINE_SHIFT_LEFT] = run_shift_left, [AFFINE_SHIFT_RIGHT] = run_shift_right,
     [SHORTCUT_TEST] = run_test,           [SHORTCUT_TEST_AND_BRANCH] = run_test_and_branch,
-    [SHORTCUT_BRANCH] = run_lone_branch,  [SHORTCUT_BARRIER] = run_barrier,
+    [SHORTCUT_BRANCH] = run_branch,       [SHORTCUT_BARRIER] = run_barrier,
     [SHORTCUT_HANDLER] = run_handler,     [SHORTCUT_NONE] = run_nothing,
 };
 
 uint32_t run_converged(Warp *warp, uint32_t steps) {
-    const Run *run = warp->run;
-    return dispatch(warp, &run->module->code.items[warp->pc], steps, run->tallies,
-                    run->steps + steps);
+    warp->turn_end = warp->run->steps + steps;
+    return dispatch(warp, &warp->code[warp->pc], steps, warp->run->tallies);
 }

@@ -47,6 +47,10 @@ static inline uint32_t lane_span(LaneMask lanes) {
     return LANES - (uint32_t)__builtin_clz(lanes) - first_lane(lanes);
 }
 
+static inline bool has_no_gaps(LaneMask lanes) {
+    return !((lanes + (lanes & -lanes)) & lanes);
+}
+
 static inline LaneMask lane_bit(uint32_t lane) {
     return 1U << lane;
 }
@@ -170,6 +174,8 @@ typedef struct Warp {
     uint32_t pc;               // the running path's next instruction
     uint32_t rival_rank;       // the lowest rank of another ready path; the running one stops there
     uint32_t path_count;       // in `paths`
+    const Instruction *code;   // the module's, kept at hand
+    uint64_t turn_end;         // what Run.steps will be if it uses its whole turn
     bool has_taints;           // false lets an instruction skip all work on taint
     Row *rows[OPERAND_KINDS];  // by OperandKind: the registers, or the module's constants
     RowShape *shapes[OPERAND_KINDS];  // likewise; an absent operand's is a uniform 0
@@ -196,9 +202,10 @@ typedef struct {
     uint32_t arrived, expected;  // threads; `expected` is 0 for the whole block
     uint32_t votes;              // true predicates, for __syncthreads_count and its kind
     Taint taint;                 // the worst among the predicates
-    bool has_votes;              // some thread waits for a result
-    ThreadAt first;              // the first to arrive
-    ThreadAt elsewhere;          // one that arrived from another source line, if any did
+    bool has_passers;    // some thread arrived without waiting, and may have exited or come twice
+    bool has_votes;      // some thread waits for a result
+    ThreadAt first;      // the first to arrive
+    ThreadAt elsewhere;  // one that arrived from another source line, if any did
 } Barrier;
 
 typedef struct Block {
