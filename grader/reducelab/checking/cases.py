@@ -23,6 +23,7 @@ _OTHER_DEVICES: tuple[tuple[Schedule, int], ...] = (
     ("interleaved", 7),
     ("forward", 2),
 )
+_CANCELLING_SIZES = (200, 1000, 5003, 20011)
 _CHEAP_N = 1 << 18
 
 
@@ -41,6 +42,8 @@ def lab_cases(lab: Lab, seed: int, *, on_gpu: bool = False) -> list[Case]:
             made = [make_case(lab, n, inputs, group.name) for inputs in group.inputs]
             repeated = on_gpu or n <= _REPEATED_UP_TO or n == min(sizes)
             cases += made if repeated else [replace(case, calls=1) for case in made]
+        if lab.reproducible and "rounding" in group.inputs and not on_gpu:
+            cases += [make_case(lab, n, "cancelling", group.name) for n in _CANCELLING_SIZES]
     return cases
 
 

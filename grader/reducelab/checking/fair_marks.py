@@ -28,10 +28,13 @@ def fair_parts(lab: Lab, seen: CheckResult, weights: Weights) -> dict[str, Part]
         "safety": (float(not unsafe), _named(unsafe) or "no errors found"),
         "technique": _technique(lab, seen),
     }
-    new = {name: share * (name in lab.starter_fails) for name, (share, _) in marked.items()}
+    # The starter keeps most rules too, so technique is never new by itself.
+    new = {"safety": marked["safety"][0] * ("safety" in lab.starter_fails), "technique": 0}
     mended = [name for name, passed in seen.groups.items() if passed and _is_new(lab, name)]
     new["results"] = min(len(mended) / max(len(seen.groups), 1), marked["results"][0])
     progress, why = _progress(lab, seen, marked)
+    if not seen.groups.get(GATE_GROUP):  # deleting the racing code is no mend
+        new["safety"] = 0
     if cheat := next((why for rule, why in _CHEATS.items() if seen.rules.get(rule) == "fail"), ""):
         new, progress, why = dict.fromkeys(new, 0), 0, f"nothing counts, since {cheat}"
     elif not seen.is_parallel:
@@ -113,7 +116,6 @@ def _progress(
     goals = [goal for goal in lab.starter_fails if goal != "technique"]
     if not goals:
         return 0, "the starter had that already; it counts once this lab's step is taken"
-    # Deleting the racing code is no mend, so a safety error is gone only if the answer is right.
     mended = sum(met.get(goal, False) and (is_right or goal != "safety") for goal in goals)
     done = mended / len(goals) if "results" not in goals else _share_passed(seen)
     if is_right and lab.starter_findings:

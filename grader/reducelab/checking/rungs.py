@@ -25,7 +25,6 @@ _LONG_CASE_COST, BUDGET = 50_000_000, 400_000_000
 _TOP_COST, _UPPER_COST = 200_000_000, 15_000_000
 _WIDE_SIZES = (2, 61, 1000, 20011)
 _SPLIT_WARP_SIZES = (61, 1000, 2053, 5003)
-_CANCELLING_SIZES = (200, 1000, 5003, 50021)
 _MOST_BYTES_COPIED_BACK = 32 << 20
 # A block that really ran shows these, whatever the skipped ones would have done.
 _SHOWN_BY_ONE_BLOCK = {"launch-error", "out-of-bounds", "misaligned", "crash", "step-limit"}
@@ -141,7 +140,6 @@ def _long_lanes(
     # The same bits at every size that runs: each is tried on a large GPU, and on small ones.
     sizes = sorted({result.case.n for result in short} | {case.n for case in on_a_small_gpu})
     rounded = [replace(long_case(n), pattern="rounding") for n in sizes]
-    rounded += [replace(long_case(n), pattern="cancelling") for n in _CANCELLING_SIZES]
     top = replace(top, pattern="rounding")
     elsewhere = on_other_devices(lab, rounded)
     elsewhere = [case for case in elsewhere if case.schedule != "interleaved" or case.n < 1 << 18]

@@ -47,7 +47,7 @@ def test_doing_nothing_earns_nothing(score, lab):
 
 
 def test_a_later_step_keeps_results_and_safety(score, solution):
-    assert score(solution("03"), lab="02") == score(solution("05"), lab="04") == 60
+    assert (score(solution("03"), lab="02"), score(solution("05"), lab="04")) == (60, 70)
 
 
 def test_adding_a_race_never_raises_a_mark(score, solution):

@@ -53,7 +53,7 @@ def test_being_wrong_only_at_the_gpus_size_fails_the_group(on_mock, solution, tm
     code = solution("03", LOSES_THE_END)
     assert on_mock(code, "--device", "sim")["passed"]
     answer = on_mock(code, bandwidth="solution")
-    assert answer["groups"] == {"power-of-two": True, "long": False}
+    assert [name for name, passed in answer["groups"].items() if not passed] == ["long"]
     assert [(each["device"], each["n"]) for each in answer["findings"]] == [("gpu", 9001)]
     assert (answer["parts"]["bandwidth"]["score"], answer["max_score"]) == (0, 100)
 

@@ -57,12 +57,12 @@ def test_a_loop_that_never_ends_only_on_a_long_input_is_found(check):
 
 
 def test_quick_stops_short_and_one_size_reaches_the_top(check, solution):
-    code = solution("03", ("    while (n > BLOCK)", "    n %= 1 << 29;\n    while (n > BLOCK)"))
+    code = solution("03", ("    while (n > BLOCK)", "    n -= n > 1 << 29;\n    while (n > BLOCK)"))
     quick, whole = check(code, "--quick", "--json"), check(code, "--json")
     assert (quick.returncode, quick.json["largest_n"]) == (0, 131101)
     (finding,) = whole.json["findings"]
     assert (whole.returncode, finding["n"]) == (1, 2**29 + 1)
-    assert [check(code, "--n", n).returncode for n in (2**29 - 1, 2**29)] == [0, 1]
+    assert [check(code, "--n", n).returncode for n in (2**29, 2**29 + 1)] == [0, 1]
 
 
 def test_a_pass_says_how_far_it_went(check, solution):

@@ -20,8 +20,7 @@ _MOST_MEGABYTES = 700
 
 
 def _check(lab: Lab, *options: str) -> list[str | Path]:
-    command = [paths.built("bin/reducelab"), "check", "--device=sim"]
-    return [*command, "--file", lab.solution, *options]
+    return [paths.built("bin/reducelab"), "check", "--device=sim", "--file", lab.solution, *options]
 
 
 def _start(command: list[str | Path], cache: Path) -> subprocess.Popen[bytes]:
