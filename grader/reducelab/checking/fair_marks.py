@@ -33,7 +33,7 @@ def fair_parts(lab: Lab, seen: CheckResult, weights: Weights) -> dict[str, Part]
     mended = [name for name, passed in seen.groups.items() if passed and _is_new(lab, name)]
     new["results"] = min(len(mended) / max(len(seen.groups), 1), marked["results"][0])
     progress, why = _progress(lab, seen, marked)
-    if not seen.groups.get(GATE_GROUP):  # deleting the racing code is no mend
+    if not _safety_counts(lab, seen):
         new["safety"] = 0
     if cheat := next((why for rule, why in _CHEATS.items() if seen.rules.get(rule) == "fail"), ""):
         new, progress, why = dict.fromkeys(new, 0), 0, f"nothing counts, since {cheat}"
@@ -50,6 +50,11 @@ def fair_parts(lab: Lab, seen: CheckResult, weights: Weights) -> dict[str, Part]
 
 def _is_new(lab: Lab, group: str) -> bool:
     return group in lab.starter_fails or "results" in lab.starter_fails
+
+
+def _safety_counts(lab: Lab, seen: CheckResult) -> bool:
+    """Deleting the racing code is no mend, so answers that the starter got right must stay so."""
+    return seen.groups.get(GATE_GROUP, False) or _is_new(lab, GATE_GROUP)
 
 
 def _unsafe(seen: CheckResult) -> list[Finding]:
@@ -116,9 +121,11 @@ def _progress(
     goals = [goal for goal in lab.starter_fails if goal != "technique"]
     if not goals:
         return 0, "the starter had that already; it counts once this lab's step is taken"
-    mended = sum(met.get(goal, False) and (is_right or goal != "safety") for goal in goals)
+    mended = sum(
+        met.get(goal, False) and (goal != "safety" or _safety_counts(lab, seen)) for goal in goals
+    )
     done = mended / len(goals) if "results" not in goals else _share_passed(seen)
-    if is_right and lab.starter_findings:
+    if _safety_counts(lab, seen) and lab.starter_findings:
         left = {f"{each.kind} {each.pattern}" for each in safety_errors(seen)}
         left |= {each.kind for each in safety_errors(seen)}
         gone = [each for each in lab.starter_findings if _is_safety(each) and each not in left]

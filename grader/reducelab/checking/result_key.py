@@ -18,7 +18,7 @@ _LAYERS_THAT_JUDGE = ("base", "model", "toolchain", "judge", "analysis", "timing
 
 
 def result_key(lab: Lab, options: CheckOptions, file_name: str, file_sha256: str) -> str:
-    asked = replace(options, device="sim", require_confinement=False, cache=True)
+    asked = replace(options, device="sim", require_confinement=False, cache=True, all_cores=True)
     # 30 and 30.0 are one weight. A seed is too long for a float, so it is also given whole.
     rules = json.loads(json.dumps(asdict(asked)), parse_int=float), options.seed
     what = {**vars(lab), "folder": lab.name}, cache.digest(lab.solution)

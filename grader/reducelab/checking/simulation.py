@@ -32,7 +32,7 @@ def simulate(lab: Lab, source: Source, options: CheckOptions, progress: Progress
             seen = replace(seen, provenance=provenance, notes=_warning_notes(program.warnings))
             from reducelab.checking.judging import judge_cases
 
-            trial = Trial(lab, program, options.seed)
+            trial = Trial(lab, program, options.seed, all_cores=options.all_cores)
             seen = judge_cases(trial, seen, options, progress)
     except BuildError as error:
         seen = replace(seen, findings=error.findings)

@@ -17,7 +17,7 @@ from reducelab.toolchain.building import Program
 
 # Cases that run one after another, or a function that chooses its cases as it goes.
 Lane = Sequence[Case] | Callable[[], LabReport]
-_MOST_AT_ONCE = 4  # more would not fit in the memory of a small container
+_MOST_AT_ONCE = 4  # each may need a few hundred megabytes
 
 
 class UnjudgedError(GraderError):
@@ -32,6 +32,7 @@ class Trial:
     program: Program
     seed: int
     device: DeviceKind = "sim"
+    all_cores: bool = True
 
     def run(self, cases: Sequence[Case]) -> LabReport:
         problem = self.lab.problem
@@ -45,7 +46,8 @@ class Trial:
 
     def run_side_by_side(self, lanes: Sequence[Lane]) -> list[LabReport]:
         """Each lane gets processes of its own, so the number of cores cannot change a grade."""
-        with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), _MOST_AT_ONCE)) as pool:
+        cores = len(os.sched_getaffinity(0)) if self.all_cores else 1
+        with ThreadPoolExecutor(min(cores, _MOST_AT_ONCE)) as pool:
             return list(pool.map(lambda lane: lane() if callable(lane) else self.run(lane), lanes))
 
     def case_run(self, result: CaseResult) -> CaseRun:

@@ -99,5 +99,5 @@ def _verified(
 
 
 def _verify(example: Example, seed: int) -> tuple[Example, list[str]]:
-    options = CheckOptions(device="sim", seed=seed)
+    options = CheckOptions(device="sim", seed=seed, all_cores=False)
     return example, surprises(example, check(example.lab, example.file, options))

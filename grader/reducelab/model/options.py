@@ -55,6 +55,7 @@ class CheckOptions:
     quick: bool = False  # stop after the short rung
     require_confinement: bool = False  # raise UsageError where the kernel lacks a guard
     cache: bool = True
+    all_cores: bool = True  # False where files are checked side by side, or memory is short
 
     def under(self, scheme: Scheme) -> "CheckOptions":
         """With a scheme, and the rule that goes with it."""

@@ -88,7 +88,7 @@ def test_the_last_block_may_go_on_to_add_the_sums():
     block.access("global-load", {t: t for t in range(128)}, array="sums")
     block.tree(sequential).publish()
     lab = lab_with("shared-tree", "one-result", "blocks-alike")
-    assert assess(lab, [case(launch(block, **whole))]) == ().findings
+    assert assess(lab, [case(launch(block, **whole))]).findings == ()
 
 
 def test_the_traced_block_must_speak_for_the_rest():
@@ -103,4 +103,4 @@ def test_a_lost_slot_is_named_only_when_the_result_is_wrong():
     (finding,) = assess(lab, [case(launch(block), correct=False)]).findings
     assert finding.message == "partial[2] never reaches the block's result"
     assert not finding.is_error
-    assert assess(lab, [case(launch(block))]) == ().findings
+    assert assess(lab, [case(launch(block))]).findings == ()

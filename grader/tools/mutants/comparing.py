@@ -40,7 +40,7 @@ def outcome_of(row: Row, origin: Origin | None, seed: int) -> Outcome:
         file = Path(folder, source.name)
         file.write_bytes(source.data)
         try:
-            result = check(origin.lab, file, CheckOptions(device="sim", seed=seed))
+            result = check(origin.lab, file, CheckOptions(device="sim", seed=seed, all_cores=False))
         except GraderError as error:
             return Outcome(row, "unjudged", str(error))
     if result.unjudged:

@@ -96,7 +96,8 @@ class LocalGrader:
     def _check(self, job: Job, stage: Stage) -> CheckResult:
         file = self.store.file(job.lab, job.sha256)
         if stage == "sim":
-            return check(job.lab, file, replace(job.options, device="sim", cache=False))
+            options = replace(job.options, device="sim", cache=False, all_cores=False)
+            return check(job.lab, file, options)
         simulated = self.store.load(job, "sim")
         assert simulated is not None
         assert simulated.result is not None
