@@ -43,7 +43,8 @@ def fair_parts(lab: Lab, seen: CheckResult, weights: Weights) -> dict[str, Part]
     parts = {}
     for name, (share, summary) in marked.items():
         earned = share if progress == 1 else new[name] + (share - new[name]) * progress
-        summary = f"{summary}, but {why}" if earned < share else summary
+        if earned < share and (share == 1 or name != "technique" or progress):
+            summary = f"{summary}, but {why}"
         parts[name] = part(earned, getattr(weights, name), summary)
     return parts
 
@@ -120,7 +121,7 @@ def _progress(
             return 1, ""
     goals = [goal for goal in lab.starter_fails if goal != "technique"]
     if not goals:
-        return 0, "the starter had that already; it counts once this lab's step is taken"
+        return 0, "that counts only once this lab's step is taken"
     mended = sum(
         met.get(goal, False) and (goal != "safety" or _safety_counts(lab, seen)) for goal in goals
     )
@@ -131,7 +132,7 @@ def _progress(
         gone = [each for each in lab.starter_findings if _is_safety(each) and each not in left]
         done = max(done, len(gone) / len(lab.starter_findings))
     if not done:
-        return 0, "the starter had that already; it counts as this lab's bug is mended"
+        return 0, "that counts only as this lab's bug is mended"
     return done, f"only {done:.0%} of that counts, as only so much of this lab's bug is mended"
 
 

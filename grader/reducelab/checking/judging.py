@@ -44,7 +44,11 @@ def judge_cases(
     tell("simulating long inputs, on small and large GPUs")
     leans_on_lockstep = any(each.pattern == "one-warp-volatile" for each in short.findings)
     longer = rungs.climb(trial, short.cases, lanes_may_drift=not leans_on_lockstep)
-    return _explained(trial, seen, short + longer, options, tell)
+    result = _explained(trial, seen, short + longer, options, tell)
+    if result.largest_n < MAX_N and rungs.is_clean(longer):
+        note = f"Past n = {result.largest_n:,}, this code needs more work or memory than the simulator has."
+        return replace(result, notes=(*result.notes, note))
+    return result
 
 
 def _is_worth_climbing(trial: Trial, short: CheckResult, options: CheckOptions) -> bool:

@@ -85,3 +85,8 @@ def test_what_cannot_be_judged_gets_no_score(submit, code):
 def test_there_are_results_even_when_the_grader_fails(submit, code):
     results = submit({"lab03.cu": code["solution"]}, REDUCELAB_NVCC="/nowhere")
     assert "needs-review" in results["output"]
+
+
+def test_the_full_rung_fits_in_the_default_memory(submit, code):
+    wrong = code["solution"].replace("    while (n > BLOCK)", "n -= n > 1 << 29; while (n > BLOCK)")
+    assert "536870913" in submit({"lab03.cu": wrong})["tests"][0]["output"]

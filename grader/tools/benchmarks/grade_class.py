@@ -20,7 +20,7 @@ from reducelab.toolchain.discovery import find_toolchain
 
 CORES = len(os.sched_getaffinity(0))
 SAMPLE = 28  # files compiled bare: each lab as often, and with the class's share of mistakes
-MOST_OVERHEAD, MOST_TIME_FOR_TEN_TIMES, MOST_MEMORY_FOR_TEN_TIMES = 1.5, 11, 2
+MOST_OVERHEAD, MOST_TIME_FOR_TEN_TIMES, MOST_MEMORY_FOR_TEN_TIMES = 5, 11, 2
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,9 @@ enum { GARBAGE_TILE_BYTES = 8 * 8191 };
 // calloc would be refused gigabytes on a small machine, however few of them are touched.
 static void *reserve(uint64_t bytes) {
     if (bytes < LARGE_STORAGE_BYTES) return allocate_zeroed(bytes, 1);
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    // Private pages are quicker to touch, but count against `ulimit -d` even when untouched.
+    int flags = (bytes > 16ULL * LARGE_STORAGE_BYTES ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS |
+                MAP_NORESERVE;
     void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
     if (start == MAP_FAILED) out_of_memory();
     madvise(start, bytes, MADV_NOHUGEPAGE);
