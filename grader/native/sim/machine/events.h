@@ -18,12 +18,12 @@ typedef struct {
 
 // The lanes of one load, store or atomic that fall in one array. Sent before memory changes.
 typedef struct {
+    _Alignas(CACHE_LINE_BYTES) uint64_t at[LANES];  // in the storage
     Warp *warp;
     const Instruction *instruction;
     Array array;
-    LaneMask lanes;  // the arrays below mean something only for these
-    uint32_t size;   // bytes a lane
-    _Alignas(CACHE_LINE_BYTES) uint64_t at[LANES];  // in the storage
+    LaneMask lanes;                        // the arrays here mean something only for these
+    uint32_t size;                         // bytes a lane
     const uint64_t *values[MAX_ELEMENTS];  // loaded or to be stored, by vector element and lane
     uint32_t
         stride;     // bytes from lane l to lane l + 1, idle or not; 0 if that is not known to hold

@@ -47,6 +47,12 @@ static const Case CASES[] = {
       .options.races = RACES_IN_GLOBAL_MEMORY}, CLEAN, 0},
     {"the global check finds a global race", {.body = "st.global.u32 [%data], %thread;",
       .options.races = RACES_IN_GLOBAL_MEMORY}, "global-race\",\"severity\":\"error", 0},
+    {"a store races with another block's dense read", {.body = OWN_WORD FIRST_BLOCK "@%p1 ld.global.u32 %r2, [%rd1];"
+      "@%p1 st.global.u32 [%rd1+2048], %r2; @!%p1 st.global.u32 [%rd1], 1;", .blocks = 2}, "global-race\",\"severity\":\"error", 0},
+    {"an index that wraps round within a warp", {.body = "add.u32 %r2, %thread, 0xfffffff0; cvt.u64.u32 %rd1, %r2;"
+      "shr.u64 %rd1, %rd1, 31; cvt.u32.u64 %r2, %rd1; red.global.add.u32 [%data], %r2;"}, CLEAN, 16},
+    {"idle lanes keep an affine register", {.body = "mov.u32 %r2, %thread; setp.lt.u32 %p0, %thread, 16; @%p0 bra done;"
+      "mov.u32 %r2, 1; done: red.global.add.u32 [%data], %r2;"}, CLEAN, 136},
     {"stores of one value", {.body = "st.global.u32 [%data], 5;"}, "global-race\",\"severity\":\"warning", 0},
     {"block-scope atomics of two blocks", {.body = "red.cta.global.add.u32 [%data], 1;", .blocks = 2}, "block scope", 0},
     {"a block-scope fence between blocks", {.body = FIRST_BLOCK "@!%p1 bra wait; st.global.u32 [%data], 1; membar.cta;"
