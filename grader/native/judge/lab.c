@@ -25,6 +25,9 @@ static bool is_simulated_launch(const Judging *judging, const Operation *operati
 
 static void before(void *context, const Operation *operation) {
     const Judging *judging = context;
+    const SessionOptions *options = &judging->job->session;
+    if (operation->kind == OPERATION_LAUNCH && options->simulated && options->dry)
+        sim_validate(judging->device, &operation->launch);
     if (!is_simulated_launch(judging, operation)) return;
     uint64_t budget = step_budget(judging, &operation->launch);
     // The limit on operations would stop an endless host loop too, but only after minutes.

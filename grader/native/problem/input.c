@@ -85,6 +85,15 @@ static void generate_extremes(Input *input, uint64_t *random, int64_t largest) {
     add_spike(input, places[(spec->round + spec->pattern) % 3], negative ? -magnitude : magnitude);
 }
 
+// Near ties at the type's far end, which a narrower comparison or a lesser identity gets wrong.
+static void generate_near_ties(Input *input, uint64_t *random, int64_t largest) {
+    int64_t sign = input->spec.problem.reduction == REDUCE_MIN ? 1 : -1;
+    int64_t best = largest - between(random, 100, 200);
+    for (size_t i = 0; i < input->tile_length; i++)
+        input->tile[i] = sign * (best + between(random, 1, MAX_SMALL));
+    add_spike(input, input->spec.round % 2 ? 0 : input->spec.n - 1, sign * best);
+}
+
 // Full 24-bit fractions over several powers of two, so that nearly every addition rounds.
 static void generate_rounding(Input *input, uint64_t *random) {
     input->unit = 1.0 / (1 << 24);
@@ -127,9 +136,12 @@ static void generate_level(Input *input, uint64_t *random, int64_t budget) {
 static int64_t generate_second(Input *input, uint64_t *random) {
     const InputSpec *spec = &input->spec;
     if (spec->problem.shape == SHAPE_WEIGHTED) {
+        // Both cannot be wide at once: at odd sizes it is the weights' turn to overflow a float.
+        bool is_wide = spec->pattern == PATTERN_WIDE && element_size(spec->problem.element) == 8;
+        int64_t least = is_wide && spec->n % 2 ? 1 << 28 : 0;
         for (size_t i = 0; i < spec->weights; i++)
-            input->second[i] = between(random, 2, MAX_WEIGHT);
-        return MAX_WEIGHT;
+            input->second[i] = least + between(random, 2, MAX_WEIGHT);
+        return least + MAX_WEIGHT;
     }
     if (spec->problem.reduction != REDUCE_DOT) return 1;
     for (size_t i = 0; i < input->tile_length; i++)
@@ -158,6 +170,8 @@ void input_generate(Input *input, const InputSpec *spec) {
         generate_cancelling(input, &random);
     else if (spec->pattern == PATTERN_LEVEL)
         generate_level(input, &random, range->exact / factor);
+    else if (spec->pattern == PATTERN_WIDE && (reduction == REDUCE_MIN || reduction == REDUCE_MAX))
+        generate_near_ties(input, &random, range->exact);
     else if (reduction == REDUCE_MIN || reduction == REDUCE_MAX)
         generate_extremes(input, &random, small ? MAX_SMALL : range->exact / 2);
     else

@@ -47,7 +47,7 @@ static DeviceStatus check_resources(const Machine *machine, const Kernel *kernel
 }
 
 // launch-error: hardware would refuse the launch, whether or not the program looks.
-static DeviceStatus check_launch(Sim *sim, const Kernel *kernel, const Launch *launch) {
+DeviceStatus check_launch(Sim *sim, const Kernel *kernel, const Launch *launch) {
     Phrase reason;
     DeviceStatus status = check_shape(kernel, launch, &reason);
     if (!status) status = check_resources(&sim->machine, kernel, launch, &reason);

@@ -16,4 +16,5 @@ typedef struct {
     Sampler sampler;  // likewise
 } Sim;
 
+DeviceStatus check_launch(Sim *sim, const Kernel *kernel, const Launch *launch);
 DeviceStatus launch_kernel(Device *device, const Launch *launch);

@@ -5,12 +5,12 @@
 // their footprints agree in every value, and each address is a linear function of the block's
 // number.
 //
-// For a range of blocks, the first, the last and one drawn between them are run. If they are alike,
-// those between are taken to be alike too: memory is checked for the values that they would load,
-// and their stores and atomics are made for them. If not, each half is tried by itself. So this is
-// a bisection that finds where blocks start to differ, as at the input's end, and runs just those.
-// One drawn block is kept until all the rest are done, since the last to finish may have a job of
-// its own. Later launches then see the memory that a whole run would have left.
+// For a range of blocks, the first, the last and two neighbours drawn between them are run. If they
+// are alike, those between are taken to be alike too: memory is checked for the values that they
+// would load, and their stores and atomics are made for them. If not, each half is tried by itself.
+// So this is a bisection that finds where blocks start to differ, as at the input's end, and runs
+// just those. One drawn block is kept until all the rest are done, since the last to finish may
+// have a job of its own. Later launches then see the memory that a whole run would have left.
 //
 // With SKIP_ALIKE the input must hold one value throughout, but for its two ends. SKIP_IDLE needs
 // no such input, as it skips only blocks that load none of it: most of a fixed grid, when n is
@@ -225,21 +225,34 @@ static void stand_in(Sampler *sampler, const Footprint *low, const Footprint *hi
     sampler->skipped_input_bytes += between * low->input_bytes;
 }
 
+static bool is_like_both(const Sampler *sampler, const Footprint *low, const Footprint *between,
+                         const Footprint *high) {
+    return !has_stopped(sampler) && are_alike((const Footprint *[]){low, between, high});
+}
+
 // Deals with the blocks between two that have run.
 static void bisect(Sampler *sampler, const Footprint *low, const Footprint *high) {
     uint32_t gap = high->block - low->block;
     if (gap < 2 || has_stopped(sampler)) return;
     uint32_t drawn = gap / 2 - gap / 8 + random_next(&sampler->block->run->random) % (gap / 4 + 1);
-    Footprint middle = run_block(sampler, low->block + drawn);
-    if (!has_stopped(sampler) && are_alike((const Footprint *[]){low, &middle, high}) &&
-        loads_agree(low, &middle) && loads_agree(&middle, high)) {
+    Footprint middle = run_block(sampler, low->block + drawn), next = {0};
+    bool is_even = is_like_both(sampler, low, &middle, high);
+    const Footprint *upper = &middle;
+    // Its neighbour too, or a pattern such as `blockIdx.x % 2` would fool the three half the time.
+    if (is_even && middle.block + 1 < high->block) {
+        next = run_block(sampler, middle.block + 1);
+        upper = &next;
+        is_even = is_like_both(sampler, low, &next, high);
+    }
+    if (is_even && loads_agree(low, &middle) && loads_agree(upper, high)) {
         stand_in(sampler, low, &middle);
-        stand_in(sampler, &middle, high);
+        stand_in(sampler, upper, high);
     } else {
         bisect(sampler, low, &middle);
-        bisect(sampler, &middle, high);
+        bisect(sampler, upper, high);
     }
     free(middle.effects.items);
+    free(next.effects.items);
 }
 
 static void run_and_forget(Sampler *sampler, uint32_t id) {

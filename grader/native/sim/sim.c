@@ -79,6 +79,11 @@ bool sim_repeat(Device *device, uint64_t address, size_t size, const void *tile,
     return cover_memory((Machine *)device, address, size, tile, tile_bytes);
 }
 
+void sim_validate(Device *device, const Launch *launch) {
+    const Kernel *kernel = kernel_with_id((Machine *)device, launch->kernel);
+    if (kernel) check_launch((Sim *)device, kernel, launch);
+}
+
 SimProgress sim_progress(Device *device) {
     const Sim *sim = (Sim *)device;
     return (SimProgress){sim->machine.is_over_budget, sim->machine.steps_spent,

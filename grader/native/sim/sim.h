@@ -22,6 +22,9 @@ void sim_set_step_limit(Device *device, uint64_t warp_instructions);
 // Later findings carry this text as their "case".
 void sim_set_case(Device *device, const char *label);
 
+// Gives the finding that this launch would get if a GPU would refuse it, and runs nothing.
+void sim_validate(Device *device, const Launch *launch);
+
 // How far the device has got, in all launches so far.
 typedef struct {
     bool is_over_budget;  // it has stopped for that reason, which is no fault of the program

@@ -9,7 +9,6 @@ from reducelab.model.lab import CaseGroup, Lab
 from reducelab.model.problem import MAX_N, Pattern
 
 LARGE_GPU = 132  # multiprocessors, as on an H100
-REPEATING = ("rounding", "cancelling")  # the inputs whose sums' bits are compared
 CAP_GROUP = "past-the-cap"
 # The sizes at which dry calls show how a grid grows.
 LADDER = tuple(1 << power for power in range(10, MAX_N.bit_length()))
@@ -19,6 +18,7 @@ _REPEATED_UP_TO = 1100
 _WEIGHT_COUNTS = {13: 1, 257: 130}  # by n; other sizes have the report's three
 # Schedules and multiprocessor counts under which a reproducible sum must not change.
 _OTHER_DEVICES: tuple[tuple[Schedule, int], ...] = (
+    ("backward", 0),
     ("backward", 1),
     ("interleaved", 7),
     ("forward", 2),
@@ -57,7 +57,7 @@ def one_size_cases(lab: Lab, n: int, first_inputs: Pattern) -> list[Case]:
 
 def must_repeat(lab: Lab, case: Case) -> bool:
     """Whether this case's answer must have the same bits wherever it runs."""
-    return lab.reproducible and case.pattern in REPEATING
+    return lab.reproducible and case.pattern in ("rounding", "cancelling")
 
 
 def on_other_devices(lab: Lab, cases: Sequence[Case]) -> list[Case]:

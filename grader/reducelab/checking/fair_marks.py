@@ -4,11 +4,13 @@ First each part is marked by itself. What the starter already had then counts in
 progress that has been made from it.
 """
 
+import math
+
 from reducelab.checking.parts import all_right, part, safety_errors
 from reducelab.model.finding import Finding
 from reducelab.model.lab import GATE_GROUP, Lab
 from reducelab.model.options import Weights
-from reducelab.model.result import CheckResult, Part
+from reducelab.model.result import CaseRun, CheckResult, Part
 
 # Shares of the technique marks that a failed rule costs.
 _THE_STEP, _ANOTHER_RULE = 2 / 3, 1 / 3
@@ -54,8 +56,18 @@ def _is_new(lab: Lab, group: str) -> bool:
 
 
 def _safety_counts(lab: Lab, seen: CheckResult) -> bool:
-    """Deleting the racing code is no mend, so answers that the starter got right must stay so."""
-    return seen.groups.get(GATE_GROUP, False) or _is_new(lab, GATE_GROUP)
+    """Deleting the racing code is no mend. So the answers must be near, or have another excuse."""
+    if _is_new(lab, GATE_GROUP) or safety_errors(seen):
+        return True
+    gate = [case for case in seen.cases if case.group == GATE_GROUP]
+    return seen.groups.get(GATE_GROUP, False) or (bool(gate) and all(map(_is_near, gate)))
+
+
+def _is_near(case: CaseRun) -> bool:
+    expected, actual = (
+        float(each.replace(",", "") or "nan") for each in (case.expected, case.actual)
+    )
+    return math.isclose(expected, actual, rel_tol=1e-3)
 
 
 def _unsafe(seen: CheckResult) -> list[Finding]:
@@ -131,8 +143,10 @@ def _progress(
         left |= {each.kind for each in safety_errors(seen)}
         gone = [each for each in lab.starter_findings if _is_safety(each) and each not in left]
         done = max(done, len(gone) / len(lab.starter_findings))
+    if any(each.details.get("device_only") for each in seen.findings):
+        done = max(done, 1 / 2)  # the order of adding is fixed, and the grid is not
     if not done:
-        return 0, "that counts only as this lab's bug is mended"
+        return 0, "that counts only once some of this lab's bug is mended"
     return done, f"only {done:.0%} of that counts, as only so much of this lab's bug is mended"
 
 

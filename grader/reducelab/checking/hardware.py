@@ -6,7 +6,7 @@ from reducelab.base.errors import GraderError, ReducelabError
 from reducelab.checking import cases
 from reducelab.checking.parts import NOT_MEASURED, safety_errors
 from reducelab.checking.proving import why_gpu_fails
-from reducelab.checking.reproducibility import compare_bits, fail_groups
+from reducelab.checking.reproducibility import compare_bits, fail_strays
 from reducelab.checking.scoring import bandwidth_part, scored
 from reducelab.checking.severity import graded
 from reducelab.checking.trial import Trial, UnjudgedError, groups_passed
@@ -97,8 +97,8 @@ def _run_cases(
         if not any(finding.kind == "wrong-result" for finding in seen.findings):
             findings += wrong_result(trial, report.cases, search=options.n is None)
     runs = [*seen.cases, *map(trial.case_run, report.cases)]
-    strays, stray_groups = compare_bits(trial.lab, runs, report.cases, on_gpu=True)
-    runs = fail_groups(runs, stray_groups)
+    strays, stray_cases = compare_bits(trial.lab, runs, report.cases, on_gpu=True)
+    runs = fail_strays(runs, stray_cases)
     if all(result.passed for result in report.cases) and safety_errors(seen):
         notes.append("The GPU's answers were right this time. Another run or GPU may differ.")
     return replace(

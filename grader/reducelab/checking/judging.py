@@ -8,7 +8,7 @@ from reducelab.analysis.evidence import wants_trace
 from reducelab.analysis.rules.host import exceeds_cap
 from reducelab.checking import cases, rungs
 from reducelab.checking.races import is_race, show_races
-from reducelab.checking.reproducibility import compare_bits, fail_groups
+from reducelab.checking.reproducibility import compare_bits, fail_strays
 from reducelab.checking.scoring import scored
 from reducelab.checking.severity import graded
 from reducelab.checking.trial import Trial, UnjudgedError, groups_passed
@@ -46,7 +46,10 @@ def judge_cases(
     longer = rungs.climb(trial, short.cases, lanes_may_drift=not leans_on_lockstep)
     result = _explained(trial, seen, short + longer, options, tell)
     if result.largest_n < MAX_N and rungs.is_clean(longer):
-        note = f"Past n = {result.largest_n:,}, this code needs more work or memory than the simulator has."
+        note = (
+            f"Past n = {result.largest_n:,}, this code is too much work to simulate, "
+            "so its launches were only validated."
+        )
         return replace(result, notes=(*result.notes, note))
     return result
 
@@ -70,8 +73,8 @@ def _explained(
         raced = any(map(is_race, findings))
         findings += wrong_result(trial, report.cases, search=options.n is None, raced=raced)
     runs = [trial.case_run(result) for result in report.cases]
-    strays, stray_groups = compare_bits(trial.lab, runs, report.cases)
-    runs = fail_groups(runs, stray_groups)
+    strays, stray_cases = compare_bits(trial.lab, runs, report.cases)
+    runs = fail_strays(runs, stray_cases)
     quiet_up_to = min(
         rungs.within(report.cases, "printf_calls", _MOST_PRINTF_CALLS),
         rungs.within(report.cases, "bytes_copied_back", _MOST_BYTES_COPIED_BACK),

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reducelab.checking.cases import REPEATING, must_repeat
-from reducelab.judge.outcomes import CaseResult
+from reducelab.checking.cases import must_repeat
+from reducelab.judge.outcomes import Case, CaseResult
 from reducelab.model.finding import Finding
 from reducelab.model.lab import Lab
 from reducelab.model.result import CaseRun
@@ -21,8 +21,8 @@ _WHY_CANCELLING = (
 
 def compare_bits(
     lab: Lab, first_runs: Sequence[CaseRun], results: Sequence[CaseResult], *, on_gpu: bool = False
-) -> tuple[list[Finding], set[str]]:
-    """The finding, if any of `results` strays from the first run of its size, and their groups."""
+) -> tuple[list[Finding], set[Case]]:
+    """The finding, if any of `results` strays from the first run of its size, and the strays."""
     firsts = {(run.n, run.inputs): run.bits for run in reversed(first_runs)}
     strays = [
         (result, first, call.answer.bits)
@@ -35,19 +35,22 @@ def compare_bits(
     if not strays:
         return [], set()
     result, first, other = min(strays, key=lambda stray: stray[0].case.n)
+    # A case with its own multiprocessor count is compared with a run on another count.
+    device_only = on_gpu or all(stray[0].case.multiprocessors for stray in strays)
     finding = Finding(
         "wrong-result",
         f"with n = {result.case.n}, the result's bits change from {first:#x} to {other:#x} "
         + ("on the GPU" if on_gpu else _circumstance(result)),
         why=_WHY + _WHY_CANCELLING * (result.case.pattern == "cancelling"),
-        details={"n": result.case.n, "pattern": "bits-differ"},
+        details={"n": result.case.n, "pattern": "bits-differ", "device_only": device_only},
     )
-    return [finding], {result.case.group for result, _, _ in strays}
+    return [finding], {result.case for result, _, _ in strays}
 
 
-def fail_groups(runs: Sequence[CaseRun], groups: set[str]) -> list[CaseRun]:
+def fail_strays(runs: Sequence[CaseRun], strays: set[Case]) -> list[CaseRun]:
+    failed = {(case.group, case.n, case.pattern) for case in strays}
     return [
-        replace(run, passed=False) if run.group in groups and run.inputs in REPEATING else run
+        replace(run, passed=False) if (run.group, run.n, run.inputs) in failed else run
         for run in runs
     ]
 
@@ -55,6 +58,7 @@ def fail_groups(runs: Sequence[CaseRun], groups: set[str]) -> list[CaseRun]:
 def _circumstance(result: CaseResult) -> str:
     case = result.case
     if not case.multiprocessors:
-        return "on a second call with the same input"
+        again = case.schedule == "seeded"
+        return "on a second call with the same input" if again else "when blocks run last first"
     plural = "s" * (case.multiprocessors > 1)
     return f"on {case.multiprocessors} multiprocessor{plural} with the {case.schedule} schedule"

@@ -21,8 +21,9 @@ LONG_GROUP, FULL_GROUP = "long-inputs", "full-size"
 LONGEST_WHOLE_N = 1 << 25
 # In warp instructions. A case is sized to take about the first, and a process stops at the second.
 _LONG_CASE_COST, BUDGET = 50_000_000, 400_000_000
-# The same for the full rung's longest size, and for all its others past LONGEST_WHOLE_N together.
-_TOP_COST, _UPPER_COST = 200_000_000, 15_000_000
+# The same for the chief size of one of the full rung's stages, and for all its others together.
+_TOP_COST, _STAGE_COST = 200_000_000, 15_000_000
+_FIRST_STAGE_N = 1 << 21
 _WIDE_SIZES = (2, 61, 1000, 20011)
 _SPLIT_WARP_SIZES = (61, 1000, 2053, 5003)
 _MOST_BYTES_COPIED_BACK = 32 << 20
@@ -43,12 +44,12 @@ def climb(trial: Trial, short: Sequence[CaseResult], *, lanes_may_drift: bool) -
     longest = min(LONGEST_WHOLE_N, largest, int(_LONG_CASE_COST / cost))
     lanes = _long_lanes(trial.lab, dice, longest, short, lanes_may_drift)
     full, first, *others = trial.run_side_by_side(
-        [lambda: _full_rung(trial, dice, largest), *lanes]
+        [lambda: _full_rung(trial, dice, largest, cost), *lanes]
     )
     long = judged(trial.lab, sum(others, first))
     if not is_clean(long):
         return long
-    return long + confirmed(trial, full, cost)
+    return long + full
 
 
 def long_case(n: int, multiprocessors: int = LARGE_GPU, group: str = LONG_GROUP) -> Case:
@@ -142,34 +143,56 @@ def _long_lanes(
     rounded = [replace(long_case(n), pattern="rounding") for n in sizes]
     top = replace(top, pattern="rounding")
     elsewhere = on_other_devices(lab, rounded)
-    elsewhere = [case for case in elsewhere if case.schedule != "interleaved" or case.n < 1 << 18]
+    elsewhere = [case for case in elsewhere if case.multiprocessors in (1, 2)]
     return [[top, *rounded], [replace(top, multiprocessors=1)], elsewhere, on_a_small_gpu, in_turns]
 
 
-def _full_rung(trial: Trial, dice: random.Random, largest: int) -> LabReport:
-    """Sizes at, just past and between the powers of two. The smaller show what the rest will cost.
+def _full_rung(trial: Trial, dice: random.Random, largest: int, whole_cost: float) -> LabReport:
+    """Sizes at, just past and between the powers of two, in stages that each price the next.
 
-    A small grid has heavy blocks, so it gets the longest size and as many others as are cheap.
+    Heavy blocks, or ones that cannot be sampled, get a stage's chief size and the cheap others.
+    Whatever is left out still has its launches validated.
     """
+    can_sample = True
 
     def run(sizes: Iterable[int]) -> LabReport:
-        cases = [sampled_case(n) for n in sorted(sizes) if n <= largest]
-        return judged(trial.lab, trial.run(cases))
+        nonlocal can_sample
+        cases = [sampled_case(n) for n in sorted(sizes)]
+        cases = cases if can_sample else [replace(case, skip="idle") for case in cases]
+        report = confirmed(trial, judged(trial.lab, trial.run(cases)), whole_cost)
+        can_sample &= all(result.case.skip == "alike" for result in report.cases)
+        return report
 
     if trial.lab.shape == "rows":  # the lab owns the grid, so size makes little difference
         return run([MAX_N])
     powers = [1 << power for power in range(18, MAX_N.bit_length())]
     sizes = [power // 2 + 1 for power in powers]
     sizes += [*(draw(dice, power // 2, power) for power in powers), MAX_N - 1, *powers[::2]]
-    lower = run({n for n in sizes if n <= LONGEST_WHOLE_N})
-    if not (is_clean(lower) and lower.cases):
-        return lower
-    cost = cost_of_an_element(lower.cases)
-    top = max((n for n in powers if n * cost <= _TOP_COST), default=0)
-    upper = [n for n in sizes if LONGEST_WHOLE_N < n < top]
-    totals = itertools.accumulate(n * cost for n in upper)
-    cheap = [n for n, total in zip(upper, totals, strict=True) if total <= _UPPER_COST]
-    return lower + run({*cheap, top} if top > LONGEST_WHOLE_N else ())
+    sizes = [n for n in dict.fromkeys(sizes) if n <= largest]
+    report = run(n for n in sizes if n <= _FIRST_STAGE_N)
+    # 2^24 + 1 is the first count that a float gets wrong.
+    for low, high, chiefs in (
+        (_FIRST_STAGE_N, LONGEST_WHOLE_N, [2**24 + 1]),
+        (LONGEST_WHOLE_N, MAX_N, [power for power in powers if power > LONGEST_WHOLE_N]),
+    ):
+        if not (is_clean(report) and report.cases):
+            return report
+        cost = cost_of_an_element(report.cases) if can_sample else whole_cost
+        chief = [n for n in chiefs if n * cost <= _TOP_COST and n <= largest][-1:]
+        others = [n for n in sizes if low < n <= high and n not in chief]
+        totals = itertools.accumulate(n * cost for n in others)
+        report += run(chief + [n for n in others if next(totals) <= _STAGE_COST])
+    left_out = set(sizes) - {result.case.n for result in report.cases}
+    return report + _refused_launches(trial, left_out) if is_clean(report) else report
+
+
+def _refused_launches(trial: Trial, sizes: Iterable[int]) -> LabReport:
+    """Of dry calls at these sizes, only those that make a launch which a GPU would refuse."""
+    dry = trial.run([replace(sampled_case(n), dry=True) for n in sorted(sizes)])
+    refusals = tuple(each for each in dry.findings if each.kind == "launch-error")
+    labels = {each.details.get("case") for each in refusals}
+    failed = (replace(each, status="fault") for each in dry.cases if each.case.label in labels)
+    return LabReport(dry.device, tuple(failed), refusals)
 
 
 def _elements_read(lab: Lab, result: CaseResult) -> int:

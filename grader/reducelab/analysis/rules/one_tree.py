@@ -14,6 +14,7 @@ from reducelab.model.launch import WARP
 
 # The finished sum may go to another thread, and a flag may tell the block that it is the last.
 _MOST_HAND_OVERS = 3
+_MOST_TRIES = 3
 _GOAL = (
     "This step adds a block's values with one tree in shared memory: "
     "at each level, half as many threads as before add one pair each."
@@ -87,7 +88,10 @@ def one_result(evidence: Evidence) -> Failures:
             ("global-atomic", "makes {} atomics"),
         ):
             sent = [event for _, event in handed_in(sample) if event.op == op]
-            if len(sent) > 1:
+            # A compare-and-swap may take a few tries to hand in one value.
+            places = {(event.array, event.lanes, event.warp, event.offsets) for event in sent}
+            is_retried = len(places) == 1 and len(sent[0].offsets) == 1 and len(sent) <= _MOST_TRIES
+            if len(sent) > 1 and not is_retried:
                 yield failure(
                     f"a block {what.format(len(sent))} in global memory",
                     "A block should hand in one value: the root of its tree.",

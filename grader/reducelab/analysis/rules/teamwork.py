@@ -30,8 +30,19 @@ def parallel_loads(evidence: Evidence) -> Failures:
         if block and most > max(8, block / 16):
             yield failure(f"one thread loads {most:,} elements while others idle", goal, *sites)
         alone = sample.counters["input_threads"] <= sample.threads
-        if alone and sample.n == evidence.samples[-1].n:
+        if (
+            alone
+            and not any(map(_draws_its_work, evidence.traced))
+            and sample.n == evidence.samples[-1].n
+        ):
             yield failure(f"one block reads all {sample.n:,} elements", goal, *sites)
+
+
+def _draws_its_work(sample: Sample) -> bool:
+    """From a counter. On the simulator, the first block to start then draws nearly all of it."""
+    events = sample.launch.trace.events if sample.launch.trace else ()
+    first = next((event for event in events if event.op.startswith("global-")), None)
+    return sample.launch.blocks > 1 and first is not None and first.op == "global-atomic"
 
 
 def _block_input(sample: Sample) -> int:
