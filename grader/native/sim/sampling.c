@@ -68,15 +68,17 @@ static bool can_be_repeated(const Access *access) {
 
 static void on_access(void *state, Access *access) {
     Footprint *footprint = ((Sampler *)state)->recording;
-    if (access->array.space != SPACE_GLOBAL || footprint->is_unique) return;
+    if (access->array.space != SPACE_GLOBAL) return;
     const Machine *machine = access->warp->run->machine;
     const Instruction *instruction = access->instruction;
     if (access->is_input || access->array.address == machine->second_input_address) {
-        footprint->is_unique = machine->options.skipping == SKIP_IDLE || instruction->op != OP_LOAD;
+        footprint->is_unique |=
+            machine->options.skipping == SKIP_IDLE || instruction->op != OP_LOAD;
         record_input(footprint, access);
         return;
     }
-    footprint->is_unique = !can_be_repeated(access) || footprint->effects.count > MOST_EFFECTS;
+    footprint->is_unique |= !can_be_repeated(access) || footprint->effects.count > MOST_EFFECTS;
+    if (footprint->is_unique) return;
     for (uint64_t element = 0; element < instruction->elements; element++)
         FOR_LANES (lane, access->lanes)
             *PUSH(footprint->effects) = (Effect){
@@ -97,7 +99,7 @@ static Footprint run_block(Sampler *sampler, uint32_t id) {
     if (has_stopped(sampler)) return footprint;
     const SimOptions *options = &run->machine->options;
     uint64_t start = run->steps, random = run->random;
-    // Even a block that reads the whole input by itself takes fewer steps.
+    // Fewer than the budget, so that an endless block is told from a long launch.
     uint64_t most_steps = options->skipping == SKIP_IDLE
                               ? UINT64_MAX
                               : STEPS_FOR_ANY_BLOCK + run->machine->input_size / INPUT_BYTES_A_STEP;
@@ -112,7 +114,17 @@ static Footprint run_block(Sampler *sampler, uint32_t id) {
         sampler->has_given_up = true;
         is_over_budget(run->machine, run->steps / sampler->blocks_run * run->block_count, 0);
     }
-    if (!has_ended && !run->status) sampler->has_given_up = true;
+    if (has_ended || run->status) return footprint;
+    // A block that is still working through the input is slow, not endless.
+    bool is_working = footprint.input_bytes >= footprint.steps / 2 &&
+                      footprint.input_bytes <= run->machine->input_size;
+    if (footprint.steps <= most_steps || is_working) {
+        sampler->has_given_up = true;
+    } else {
+        run->machine->options.stall_limit = most_steps;
+        EMIT(run->machine, stalled, sampler->block, STALL_STEP_LIMIT);
+        run->status = DEVICE_TIMEOUT;
+    }
     return footprint;
 }
 

@@ -126,7 +126,8 @@ class _Builder:
         self.levels: dict[Position, Level] = {}
         self.latest: dict[int, Node] = {}  # by thread
         self.writers: dict[Slot, Node] = {}
-        self.level_events: dict[int, list[TraceEvent]] = {}  # each warp's, at its present level
+        self.last_events: dict[int, TraceEvent] = {}  # by warp
+        self.have_produced: set[int] = set()  # warps that have stored or exchanged at their level
         self.positions: dict[int, Position] = {}  # by warp
 
     def add(self, time: int, event: TraceEvent) -> None:
@@ -144,17 +145,25 @@ class _Builder:
 
     def _level(self, event: TraceEvent) -> Level:
         phase, step = self.positions.get(event.warp, (-1, 0))
-        if phase != event.phase:
-            step, self.level_events[event.warp] = 0, []
-        elif _starts_level(event, self.level_events[event.warp]):
-            step, self.level_events[event.warp] = step + 1, []
-        self.level_events[event.warp].append(event)
+        if phase != event.phase or self._starts_level(event):
+            step = step + 1 if phase == event.phase else 0
+            self.have_produced.discard(event.warp)
+        if event.op in ("shared-store", *EXCHANGES):
+            self.have_produced.add(event.warp)
+        self.last_events[event.warp] = event
         position = self.positions[event.warp] = (event.phase, step)
         level = self.levels.setdefault(position, Level(position, place_of(event)))
         level.ops.add(event.op)
         if event.conflict > level.conflicts.get(event.warp, 1):
             level.conflicts[event.warp] = event.conflict
         return level
+
+    def _starts_level(self, event: TraceEvent) -> bool:
+        if event.op in EXCHANGES:
+            # A 64-bit value is shuffled as two halves, which make one level.
+            last = self.last_events[event.warp]
+            return not (event.sources and last.sources == event.sources and last.pc != event.pc)
+        return event.op == "shared-load" and event.warp in self.have_produced
 
     def _node(self, thread: int, level: Level) -> Node:
         if thread not in level.nodes:
@@ -207,13 +216,3 @@ class _Builder:
                 node.finding = node.finding or finding.kind
             elif event.doubtful >> node.thread % WARP & 1:
                 node.suspect = finding.kind
-
-
-def _starts_level(event: TraceEvent, so_far: list[TraceEvent]) -> bool:
-    """Between block barriers, a level ends when its warp goes on to read what it has produced."""
-    if event.op in EXCHANGES:
-        # A 64-bit value is shuffled as two halves, which make one level.
-        last = so_far[-1]
-        return not (event.sources and last.sources == event.sources and last.pc != event.pc)
-    produced = any(each.op in ("shared-store", *EXCHANGES) for each in so_far)
-    return event.op == "shared-load" and produced

@@ -73,9 +73,11 @@ def test_changing_the_input_is_forbidden(either):
     assert measured.finding.kind == "forbidden"
 
 
-def test_reading_the_answer_back_is_forbidden(either):
-    peek = "int seen; if (call > 10) cudaMemcpy(&seen, in, 4, cudaMemcpyDeviceToHost)"
-    assert either.measure(BEFORE_THE_CALL=peek).finding.kind == "forbidden"
+def test_what_the_host_reads_back_is_garbage(either):
+    peek = "static int seen; cudaMemcpy(&seen, in, 4, cudaMemcpyDeviceToHost); call = seen"
+    assert either.measure(BEFORE_THE_CALL=peek).finding is None
+    used = either.measure(BEFORE_THE_CALL=peek, IN_THE_KERNEL="if (i == 0) value = call")
+    assert used.finding.kind == "wrong-result"
 
 
 def test_a_fault_is_reported_and_the_next_timing_works(either):

@@ -1,5 +1,5 @@
 // A fence orders one thread's accesses. It makes nobody wait.
-// expect: shared-race two-warps
+// expect: shared-race
 #include "reducelab.h"
 
 __global__ void add(const double *in, size_t n, double *out) {

@@ -46,7 +46,7 @@ DeviceStatus give_up(Machine *machine, Site site, const char *format, ...)
 
 // scheduler.c
 void schedule_grid(Run *run, void *unused);
-// Runs one block to its end. False if it waits for another, or the run has stopped.
+// Runs one block to its end. False if it waits for another, passes `most_steps`, or the run stops.
 bool run_block_alone(Block *block, uint32_t id, uint64_t most_steps);
 
 // blocks.c

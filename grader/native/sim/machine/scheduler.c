@@ -144,19 +144,17 @@ bool run_block_alone(Block *block, uint32_t id, uint64_t most_steps) {
     Run *run = block->run;
     Scheduler scheduler = {.run = run, .schedule = run->machine->options.schedule};
     uint32_t polling_rounds = 0;
+    uint64_t start = run->steps, next_look = start;
     block_start(block, id);
-    while (block->alive_threads && !run->status && polling_rounds < PATIENCE) {
-        uint64_t end = run->steps + BLOCK_TURN;
-        while (block->alive_threads && !run->status && run->steps < end &&
-               polling_rounds < PATIENCE)
-            polling_rounds += run_round(&scheduler, block);
+    while (block->alive_threads && !run->status) {
+        polling_rounds += run_round(&scheduler, block);
+        if (polling_rounds == PATIENCE || run->steps - start > most_steps) return false;
+        if (run->steps < next_look) continue;
+        next_look = run->steps + BLOCK_TURN;
         stop_if_over_budget(run);
-        if (run->steps - run->steps_at_last_finish <= most_steps || run->status) continue;
-        EMIT(run->machine, stalled, block, STALL_STEP_LIMIT);
-        run->status = DEVICE_TIMEOUT;
     }
     run->steps_at_last_finish = run->steps;
-    return !block->alive_threads && !run->status;
+    return !run->status;
 }
 
 void schedule_grid(Run *run, void *unused) {

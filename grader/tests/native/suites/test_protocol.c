@@ -131,10 +131,23 @@ START_TEST(a_range_must_lie_inside_one_allocation) {
     assert_reported("runtime-error");
 }
 
-START_TEST(a_lab_may_not_read_back_or_change_what_it_was_lent) {
+START_TEST(a_lab_reads_back_only_garbage) {
+    open_session((SessionOptions){0});
+    for (int i = 0; i < 2; i++) send_request((Request){REQUEST_DOWNLOAD, .values = {out, 8}}, NULL);
+    ck_assert(serve_call(CALL_EXECUTE));
+    uint64_t seen[2];
+    for (int i = 0; i < 2; i++) {
+        Reply reply;
+        ck_assert_int_eq(read(peer, &reply, sizeof reply), sizeof reply);
+        ck_assert_int_eq(read(peer, &seen[i], reply.payload_bytes), sizeof seen[i]);
+    }
+    ck_assert(seen[0] && seen[1] && seen[0] != seen[1]);  // `out` holds zeros
+    assert_reported("copy-back");
+}
+
+START_TEST(a_lab_may_not_change_what_it_was_lent) {
     open_session((SessionOptions){0});
     const Request forbidden[] = {
-        {REQUEST_DOWNLOAD, .values = {out, 4}},       {REQUEST_DOWNLOAD, .values = {out, 4, true}},
         {REQUEST_MEMSET, .values = {in + 4, 4}},      {REQUEST_COPY, .values = {in, 4, out}},
         {REQUEST_UPLOAD, 1, .values = {in, 1}},       {REQUEST_FREE, .values = {out}},
         {REQUEST_SHARE, .values = {4, PLACE_PINNED}},
@@ -217,7 +230,8 @@ int main(void) {
     tcase_add_loop_test(tests, a_malformed_message_ends_the_session, 0, COUNT_OF(MALFORMED));
     tcase_add_test(tests, half_a_message_is_an_early_exit);
     tcase_add_loop_test(tests, a_range_must_lie_inside_one_allocation, 0, 8);
-    tcase_add_loop_test(tests, a_lab_may_not_read_back_or_change_what_it_was_lent, 0, 7);
+    tcase_add_loop_test(tests, a_lab_may_not_change_what_it_was_lent, 0, 5);
+    tcase_add_test(tests, a_lab_reads_back_only_garbage);
     tcase_add_test(tests, a_launch_needs_a_known_kernel_and_its_parameters);
     tcase_add_loop_test(tests, a_fault_or_hang_ends_the_session, 0, 2);
     tcase_add_test(tests, buffered_operations_wait_for_the_replay);
