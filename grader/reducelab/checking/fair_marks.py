@@ -139,9 +139,9 @@ def _progress(
     )
     done = mended / len(goals) if "results" not in goals else _share_passed(seen)
     if _safety_counts(lab, seen) and lab.starter_findings:
-        left = {f"{each.kind} {each.pattern}" for each in safety_errors(seen)}
-        left |= {each.kind for each in safety_errors(seen)}
-        gone = [each for each in lab.starter_findings if _is_safety(each) and each not in left]
+        # By kind alone: which threads a race is shown between can change with the seed.
+        left = {each.kind for each in safety_errors(seen)} | {"wrong-result", "technique"}
+        gone = [each for each in lab.starter_findings if each.partition(" ")[0] not in left]
         done = max(done, len(gone) / len(lab.starter_findings))
     if any(each.details.get("device_only") for each in seen.findings):
         done = max(done, 1 / 2)  # the order of adding is fixed, and the grid is not
@@ -152,7 +152,3 @@ def _progress(
 
 def _share_passed(seen: CheckResult) -> float:
     return sum(seen.groups.values()) / max(len(seen.groups), 1)
-
-
-def _is_safety(finding: str) -> bool:
-    return finding.split()[0] not in ("wrong-result", "technique")

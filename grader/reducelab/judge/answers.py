@@ -12,6 +12,7 @@ def show_number(value: float, lab: Lab) -> str:
         return f"{int(value):,}"
     if lab.type == "float" and abs(value) < 3.4e38:
         single = struct.pack("f", value)
+        (value,) = struct.unpack("f", single)  # or nine digits of a near tie could miss it
         shorter = (float(f"{value:.{digits}g}") for digits in range(1, 10))
         value = next(each for each in shorter if struct.pack("f", each) == single)
     return f"{value:,}"

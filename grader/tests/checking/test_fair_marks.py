@@ -86,3 +86,8 @@ def test_an_output_folder_keeps_its_scheme(reducelab, solution, tmp_path, versio
     (row,) = csv.DictReader((tmp_path / "out/grades.csv").read_text().splitlines())
     assert row["score"] == mark
     assert ("--scheme strict" in (tmp_path / "out/feedback/one.html").read_text()) == (version == 1)
+
+
+@pytest.mark.parametrize("seed", [2, 9])
+def test_a_racing_starter_earns_nothing_under_any_seed(score, seed):
+    assert score(find_lab("08").starter.read_text(), "--seed", seed, lab="08") == 0
