@@ -24,7 +24,7 @@ _ROUNDS = 7
 _TARGETS = {"all": 2.0, "global": None, "none": 1.0}  # by --races, in multiples of PoCL's time
 _GROWTH_TARGET = 12  # for ten times the input: linear, with a fifth for caches and noise
 _MB = 10**6
-_NEEDS_POCL = "This benchmark needs PoCL: apt-get install pocl-opencl-icd"
+_NEEDS_POCL = "This benchmark needs PoCL: apt-get install pocl-opencl-icd ocl-icd-libopencl1"
 
 
 @dataclass(frozen=True)
