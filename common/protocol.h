@@ -42,6 +42,7 @@ typedef enum {
     REQUEST_DEVICE_NAME,    // -> [name]
     REQUEST_UNSUPPORTED,    // [what]; no reply
     REQUEST_SIGNALLED,      // signal, faulting address, system call, errno; no reply
+    REQUEST_RECORD_EVENT,   // -> the time model's clock, in nanoseconds
     REQUEST_KIND_COUNT,
 } RequestKind;
 

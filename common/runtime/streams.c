@@ -1,6 +1,4 @@
 // Streams and events. All work runs in the order it was issued, which every stream allows.
-#include <time.h>
-
 #include "runtime/runtime.h"
 
 enum { EVENT_DISABLE_TIMING = 2 };
@@ -13,7 +11,7 @@ typedef struct {
 typedef struct {
     unsigned flags;
     bool recorded;
-    struct timespec time;
+    uint64_t nanoseconds;  // on the time model's clock
 } Event;
 
 // The null, legacy and per-thread streams are the handles 0, 1 and 2.
@@ -104,7 +102,7 @@ Error cudaEventDestroy(Event *event) {
 Error cudaEventRecord(Event *event) {
     if (!event) return reducelab_note(ERROR_INVALID_HANDLE);
     event->recorded = true;
-    clock_gettime(CLOCK_MONOTONIC, &event->time);
+    event->nanoseconds = ASK(REQUEST_RECORD_EVENT, 0).values[0];
     return SUCCESS;
 }
 
@@ -114,11 +112,9 @@ static bool is_timed(const Event *event) {
     return event && event->recorded && !(event->flags & EVENT_DISABLE_TIMING);
 }
 
-// This is how long the simulation took, which says nothing about a GPU.
 Error cudaEventElapsedTime(float *milliseconds, const Event *start, const Event *end) {
     if (!is_timed(start) || !is_timed(end)) return reducelab_note(ERROR_INVALID_HANDLE);
-    *milliseconds = (float)(end->time.tv_sec - start->time.tv_sec) * 1e3F +
-                    (float)(end->time.tv_nsec - start->time.tv_nsec) / 1e6F;
+    *milliseconds = (float)(int64_t)(end->nanoseconds - start->nanoseconds) / 1e6F;
     return SUCCESS;
 }
 

@@ -88,6 +88,7 @@ static bool parse_lab_option(Job *job, const char *name, char *value) {
     if (is(name, "operation")) return PARSE_CHOICE(REDUCTION_NAMES, value, job->problem.reduction);
     if (is(name, "shape")) return PARSE_CHOICE(SHAPE_NAMES, value, job->problem.shape);
     if (is(name, "dry")) return parse_switch(value, &job->session.dry);
+    if (is(name, "unchecked")) return parse_switch(value, &job->is_unchecked);
     if (!is(name, "device")) return false;
     job->session.simulated = is(value, "sim");
     return is(value, "sim") || is(value, "gpu");
@@ -96,6 +97,7 @@ static bool parse_lab_option(Job *job, const char *name, char *value) {
 static bool parse_option(Job *job, char *name) {
     char *value = split_value(name);
     if (is(name, "report")) return *(job->report_path = value) != '\0';
+    if (is(name, "gpu")) return job->sim.records = gpu_profile_parse(&job->gpu, value);
     if (parse_simulator_option(&job->sim, name, value) || parse_limit(job, name, value))
         return true;
     if (!job->session.whole_program) return parse_lab_option(job, name, value);

@@ -28,3 +28,12 @@ static inline void judging_prepare_trace(const Judging *judging) {
     bool traced = judging->launch_count < MAX_TRACED_LAUNCHES;
     sim_trace_block(judging->device, traced ? judging->detail.trace_block : -1);
 }
+
+// Adds "predicted" to an open object, if the operation took time on the model's clock.
+static inline void judging_write_prediction(const Judging *judging, const Operation *operation,
+                                            DeviceStatus status) {
+    const SessionOptions *options = &judging->job->session;
+    if (options->model && !options->dry && !status && operation->kind < OPERATION_ALLOCATE &&
+        !sim_progress(judging->device).has_faulted)
+        model_write_latest(options->model, judging->json, "predicted");
+}

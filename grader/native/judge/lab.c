@@ -52,6 +52,7 @@ static void after(void *context, const Operation *operation, DeviceStatus status
         json_uint(judging->json, "skipped_input_bytes", progress.skipped_input_bytes);
         judging->launch_count++;
     }
+    judging_write_prediction(judging, operation, status);
     json_close(judging->json, '}');
 }
 
@@ -69,6 +70,7 @@ static bool judge_call(Judging *judging, Workload *workload) {
     Json *json = judging->json;
     json_open(json, NULL, '{');
     json_open(json, "operations", '[');
+    if (judging->job->session.model) model_flush(judging->job->session.model);
     judging->recording = true;
     judging->launch_count = 0;
     judging->steps_before_call = progress_of(judging).instructions;
@@ -81,7 +83,8 @@ static bool judge_call(Judging *judging, Workload *workload) {
     json_uint(json, "bytes_copied_back", session_copied_back(judging->session) - copied);
 
     Verdict verdict = {.correct = true};
-    if (!judging->job->session.dry && workload_check(workload, &verdict)) {
+    bool has_answer = !judging->job->session.dry && judging->job->sim.skipping != SKIP_SIMILAR;
+    if (has_answer && workload_check(workload, &verdict)) {
         verdict_write(&verdict, workload->spec.problem.element, json, "answer");
         workload_check_input(workload);
     }

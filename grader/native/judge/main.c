@@ -47,6 +47,7 @@ static bool judge(Job *job, FILE *report) {
     limit_self(job);
     job->session.context = &judging;
     (job->session.whole_program ? program_observe : lab_observe)(&job->session);
+    if (job->sim.records) job->session.model = model_create(&job->gpu);
     judging.session = session_create(&job->session);
     judging.device = open_device(job, judging.session);
     if (judging.device) {
@@ -54,6 +55,7 @@ static bool judge(Job *job, FILE *report) {
         judging.device->destroy(judging.device);
     }
     session_destroy(judging.session);
+    model_free(job->session.model);
     return judging.device != NULL;
 }
 

@@ -10,8 +10,11 @@ static void before(void *context, const Operation *operation) {
 static void after(void *context, const Operation *operation, DeviceStatus status) {
     Judging *judging = context;
     if (operation->kind != OPERATION_LAUNCH || status) return;
-    if (++judging->launch_count <= MAX_LISTED_LAUNCHES)
-        sim_write_launch(judging->device, judging->json, NULL, judging->detail.by_line);
+    if (++judging->launch_count > MAX_LISTED_LAUNCHES) return;
+    json_open(judging->json, NULL, '{');
+    sim_write_launch(judging->device, judging->json, "simulated", judging->detail.by_line);
+    judging_write_prediction(judging, operation, status);
+    json_close(judging->json, '}');
 }
 
 void program_observe(SessionOptions *options) {

@@ -19,8 +19,16 @@ static DeviceStatus serve_attribute(Session *session, Exchange *exchange) {
     if (attribute > INT_MAX) return DEVICE_INVALID_VALUE;
     int value = 0;
     DeviceStatus status = session->device->get_attribute(session->device, (int)attribute, &value);
+    if (session->options.model && !session->options.whole_program)
+        value = model_attribute(session->options.model, (int)attribute, value);
     exchange->reply.values[0] = status ? 0 : value;
     return status;
+}
+
+static DeviceStatus serve_record_event(Session *session, Exchange *exchange) {
+    Model *model = session->options.model;
+    exchange->reply.values[0] = model ? (uint64_t)(1000 * model_record_event(model)) : 0;
+    return DEVICE_OK;
 }
 
 static DeviceStatus serve_memory_info(Session *session, Exchange *exchange) {
@@ -63,6 +71,7 @@ static Handler *const HANDLERS[REQUEST_KIND_COUNT] = {
     [REQUEST_ATTRIBUTE] = serve_attribute,
     [REQUEST_MEMORY_INFO] = serve_memory_info,
     [REQUEST_DEVICE_NAME] = serve_device_name,
+    [REQUEST_RECORD_EVENT] = serve_record_event,
     [REQUEST_UNSUPPORTED] = serve_unsupported,
     [REQUEST_SIGNALLED] = serve_signalled,
 };

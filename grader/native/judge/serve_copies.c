@@ -75,5 +75,6 @@ DeviceStatus serve_download(Session *session, Exchange *exchange) {
     if (!session->options.whole_program) return answer_with_garbage(session, exchange, size);
     DeviceStatus status = session->device->read(session->device, exchange->answer, from, size);
     exchange->reply.payload_bytes = status ? 0 : size;
+    if (session->options.model) model_transfer(session->options.model, TRANSFER_WITH_HOST, 0, size);
     return status;
 }

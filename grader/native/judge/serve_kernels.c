@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "judge/session_state.h"
+#include "sim/sim.h"
 
 _Static_assert((int)PROTOCOL_MAX_PARAMETERS == (int)DEVICE_MAX_PARAMETERS &&
                    (int)PROTOCOL_MAX_PARAMETER_BYTES == (int)DEVICE_MAX_PARAMETER_BYTES,
@@ -123,6 +124,9 @@ DeviceStatus serve_occupancy(Session *session, Exchange *exchange) {
     int blocks = 0;
     DeviceStatus status = session->device->occupancy(session->device, kernel->id, (int)threads,
                                                      shared_bytes, &blocks);
+    Model *model = session->options.model;
+    if (model && !status && blocks && !session->options.whole_program)
+        blocks = model_occupancy(model, sim_kernel(session->device, kernel->id), threads, shared_bytes, blocks);
     exchange->reply.values[0] = blocks;
     return status;
 }

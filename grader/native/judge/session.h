@@ -3,6 +3,7 @@
 
 #include "call.h"
 #include "judge/operation.h"
+#include "model/model.h"
 
 typedef struct Session Session;
 
@@ -19,6 +20,7 @@ typedef struct {
     bool dry;              // no memory is allocated and no operation reaches the device
     bool echo;             // also pass its output on to the judge's own, as it comes
     bool simulated;        // the device came from sim_create
+    Model *model;          // if set, it keeps the simulated device's clock
     SessionLimits limits;
     // Told of each operation before and after it runs (or is buffered).
     void (*before)(void *context, const Operation *);

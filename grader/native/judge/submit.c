@@ -1,5 +1,6 @@
 // Takes an operation to the device: at once, later from a buffer, or in a dry session never.
 #include "judge/session_state.h"
+#include "sim/sim.h"
 
 void submit_refused_launch(Session *session, const Operation *launch, DeviceStatus status) {
     const uint32_t *grid = launch->launch.grid, *block = launch->launch.block;
@@ -45,6 +46,18 @@ static DeviceStatus execute(Session *session, const Operation *operation) {
     return status;
 }
 
+static void predict(const Session *session, const Operation *operation) {
+    Model *model = session->options.model;
+    uint64_t to = operation->to, size = operation->size;
+    switch (operation->kind) {
+        case OPERATION_LAUNCH: model_launch(model, sim_recording(session->device)); break;
+        case OPERATION_MEMSET: model_transfer(model, TRANSFER_MEMSET, to, size); break;
+        case OPERATION_COPY: model_transfer(model, TRANSFER_COPY, to, size); break;
+        case OPERATION_UPLOAD: model_transfer(model, TRANSFER_WITH_HOST, to, size); break;
+        default: break;
+    }
+}
+
 static DeviceStatus buffer(Session *session, const Operation *operation) {
     Operation *kept = PUSH(session->buffered);
     *kept = *operation;
@@ -64,6 +77,7 @@ DeviceStatus submit_operation(Session *session, const Operation *operation, Devi
     DeviceStatus status = refusal;
     if (!status && !options->dry)
         status = (session->mode == CALL_BUFFER ? buffer : execute)(session, operation);
+    if (!status && !session->fault && options->model && !options->dry) predict(session, operation);
     if (options->after) options->after(options->context, operation, status);
     if (refusal && !options->whole_program) warn_of_failure(session, operation, refusal);
     return status;

@@ -73,9 +73,16 @@ static void hand_over_to_host(const Run *run) {
                                run->printed.count);
 }
 
+// Values may then be wrong, so no check could be believed.
+static bool is_only_timed(const Machine *machine) {
+    return machine->options.skipping == SKIP_SIMILAR;
+}
+
 // Observers hear each event in this order. `races` is NULL if that check is off.
 static void attach_observers(Sim *sim, Races *races) {
     Machine *machine = &sim->machine;
+    if (machine->options.records) observer_attach(machine, &RECORDER, &sim->recording);
+    if (is_only_timed(machine)) return;
     observer_attach(machine, &BOUNDS_CHECK, &sim->findings);
     observer_attach(machine, &UNWRITTEN_CHECK, &sim->taints);
     if (races) observer_attach(machine, &RACE_CHECK, races);
@@ -101,8 +108,9 @@ static DeviceStatus attempt(Sim *sim, const Kernel *kernel, const Launch *launch
     Machine *machine = &sim->machine;
     uint64_t seed = hash_pair(machine->options.seed, machine->run_serial);
     uint32_t lasting_observers = machine->observers.count;
-    Races *races =
-        machine->options.races == RACES_NOWHERE ? NULL : &(Races){.taints = &sim->taints};
+    bool seeks_races = machine->options.races != RACES_NOWHERE && !is_only_timed(machine);
+    Races *races = seeks_races ? &(Races){.taints = &sim->taints} : NULL;
+    sim->recording.is_sample = sampler != NULL;
     attach_observers(sim, races);
     if (sampler) observer_attach(machine, &FOOTPRINT_RECORDER, sampler);
     void (*drive)(Run *, void *) = sampler ? sample_grid : schedule_grid;
@@ -130,6 +138,10 @@ static DeviceStatus run_launch(Sim *sim, const Kernel *kernel, const Launch *lau
         DeviceStatus status = attempt(sim, kernel, launch, &sim->sampler);
         if (sim->machine.is_over_budget) return DEVICE_NOT_SUPPORTED;
         if (!sim->sampler.has_given_up) return status;
+        if (is_only_timed(&sim->machine)) {
+            sim->recording.waits_for_others = true;
+            return status;
+        }
         sim->sampler = (Sampler){0};
     }
     return attempt(sim, kernel, launch, NULL);

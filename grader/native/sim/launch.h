@@ -3,7 +3,7 @@
 
 #include "sim/checks/checks.h"
 #include "sim/machine/machine.h"
-#include "sim/profile/profile.h"
+#include "sim/profile/recording.h"
 #include "sim/sampling.h"
 
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
     Profile profile;  // of the latest launch
     Trace trace;      // likewise
     Sampler sampler;  // likewise
+    Recording recording;  // likewise
 } Sim;
 
 DeviceStatus check_launch(Sim *sim, const Kernel *kernel, const Launch *launch);

@@ -15,6 +15,10 @@
 // With SKIP_ALIKE the input must hold one value throughout, but for its two ends. SKIP_IDLE needs
 // no such input, as it skips only blocks that load none of it: most of a fixed grid, when n is
 // small.
+//
+// SKIP_SIMILAR is for the time model, which needs each block's path and not its values. Blocks that
+// take nearly as many instructions count as alike. Their atomics are still made, so that the last
+// block draws the last ticket.
 #include "sim/sampling.h"
 
 #include "base/random.h"
@@ -24,6 +28,9 @@ enum {
     FEWEST_IDLE_THREADS = 1 << 18,  // fewer are cheap, and running them all may show more
     MOST_BLOCKS_RUN = 2048,         // past this, there is no pattern to find
     MOST_EFFECTS = 1 << 14,
+    MOST_SIMILAR_BLOCKS_RUN = 64,  // past this, all the rest count as similar
+    MOST_SIMILAR_STORES = 1 << 21,  // more are results, and steer nothing
+    SIMILAR_WITHIN = 50,  // one part in this many
 };
 
 // One lane's access to one element of global memory, other than the input.
@@ -66,19 +73,25 @@ static bool can_be_repeated(const Access *access) {
             instruction->arithmetic.float_bits[0] == 8 * instruction->size);
 }
 
+static bool is_rough(const Run *run) {
+    return run->machine->options.skipping == SKIP_SIMILAR;
+}
+
 static void on_access(void *state, Access *access) {
     Footprint *footprint = ((Sampler *)state)->recording;
     if (access->array.space != SPACE_GLOBAL) return;
     const Machine *machine = access->warp->run->machine;
     const Instruction *instruction = access->instruction;
+    if (is_rough(access->warp->run) && instruction->op == OP_LOAD) return;
     if (access->is_input || access->array.address == machine->second_input_address) {
         footprint->is_unique |=
             machine->options.skipping == SKIP_IDLE || instruction->op != OP_LOAD;
         record_input(footprint, access);
         return;
     }
-    footprint->is_unique |= !can_be_repeated(access) || footprint->effects.count > MOST_EFFECTS;
-    if (footprint->is_unique) return;
+    bool is_repeatable = can_be_repeated(access) && footprint->effects.count <= MOST_EFFECTS;
+    footprint->is_unique |= !is_repeatable;
+    if (is_rough(access->warp->run) ? !is_repeatable : footprint->is_unique) return;
     for (uint64_t element = 0; element < instruction->elements; element++)
         FOR_LANES (lane, access->lanes)
             *PUSH(footprint->effects) = (Effect){
@@ -100,7 +113,7 @@ static Footprint run_block(Sampler *sampler, uint32_t id) {
     const SimOptions *options = &run->machine->options;
     uint64_t start = run->steps, random = run->random;
     // Fewer than the budget, so that an endless block is told from a long launch.
-    uint64_t most_steps = options->skipping == SKIP_IDLE
+    uint64_t most_steps = options->skipping != SKIP_ALIKE
                               ? UINT64_MAX
                               : STEPS_FOR_ANY_BLOCK + run->machine->input_size / INPUT_BYTES_A_STEP;
     sampler->recording = &footprint;
@@ -160,12 +173,28 @@ static bool are_alike(const Footprint *three[3]) {
     return is_linear(three, low->input_start, middle->input_start, high->input_start);
 }
 
+static bool are_similar(const Footprint *low, const Footprint *middle, const Footprint *high) {
+    uint64_t most = larger(low->steps, larger(middle->steps, high->steps));
+    return most - smaller(low->steps, smaller(middle->steps, high->steps)) <= most / SIMILAR_WITHIN;
+}
+
+// How far an effect's address moves from block to block. Between blocks that are only similar, it
+// counts as fixed unless it moves evenly.
+static uint64_t effect_stride(const Footprint *low, const Footprint *high, uint32_t index) {
+    if (index >= high->effects.count) return 0;
+    const Effect *from = &low->effects.items[index], *to = &high->effects.items[index];
+    if (from->instruction != to->instruction || from->storage != to->storage) return 0;
+    int64_t step = stride(low, high, from->at, to->at);
+    bool is_even = from->at + (uint64_t)step * (high->block - low->block) == to->at;
+    return is_even && step % from->instruction->size == 0 ? (uint64_t)step : 0;
+}
+
 // Whether each block between the two would load what they did.
 static bool loads_agree(const Footprint *low, const Footprint *high) {
     for (uint32_t j = 0; j < low->effects.count; j++) {
         const Effect *load = &low->effects.items[j];
         if (load->instruction->op != OP_LOAD) continue;
-        uint64_t step = (uint64_t)stride(low, high, load->at, high->effects.items[j].at);
+        uint64_t step = effect_stride(low, high, j);
         uint64_t between = high->block - low->block - 1, at = load->at;
         uint32_t size = load->instruction->size;
         for (uint64_t left = step ? between : smaller(between, 1); left > 0; left--) {
@@ -221,7 +250,8 @@ static void stand_in(Sampler *sampler, const Footprint *low, const Footprint *hi
     for (uint32_t j = 0; between && j < low->effects.count && !run->status; j++) {
         const Effect *effect = &low->effects.items[j];
         if (effect->instruction->op == OP_LOAD) continue;
-        uint64_t step = (uint64_t)stride(low, high, effect->at, high->effects.items[j].at);
+        uint64_t step = effect_stride(low, high, j);
+        if (step && is_rough(run) && (uint64_t)run->block_count * low->effects.count > MOST_SIMILAR_STORES) continue;
         uint64_t at = effect->at, saved_page = UINT64_MAX;
         for (uint64_t left = step ? between : 1; left > 0 && !run->status; left--) {
             at += step;
@@ -239,7 +269,9 @@ static void stand_in(Sampler *sampler, const Footprint *low, const Footprint *hi
 
 static bool is_like_both(const Sampler *sampler, const Footprint *low, const Footprint *between,
                          const Footprint *high) {
-    return !has_stopped(sampler) && are_alike((const Footprint *[]){low, between, high});
+    if (has_stopped(sampler)) return false;
+    if (!is_rough(sampler->block->run)) return are_alike((const Footprint *[]){low, between, high});
+    return sampler->blocks_run > MOST_SIMILAR_BLOCKS_RUN || are_similar(low, between, high);
 }
 
 // Deals with the blocks between two that have run.
@@ -297,6 +329,7 @@ void sample_grid(Run *run, void *state) {
 bool is_worth_sampling(const Machine *machine, const Launch *launch) {
     const SimOptions *options = &machine->options;
     uint64_t blocks = volume(launch->grid), threads = blocks * volume(launch->block);
+    if (options->skipping == SKIP_SIMILAR) return true;
     if (!options->skipping || launch->cooperative || blocks <= FEWEST_BLOCKS) return false;
     // Bytes for threads: four or eight threads to an element, so that most must be idle.
     return options->skipping == SKIP_ALIKE ||

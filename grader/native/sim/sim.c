@@ -19,6 +19,7 @@ static void destroy(Device *device) {
     taints_free(&sim->taints);
     profile_free(&sim->profile);
     trace_clear(&sim->trace);
+    recording_clear(&sim->recording);
     modules_free(&sim->machine);
     heap_free(&sim->machine);
     arena_free(&sim->machine.arena);
@@ -84,11 +85,19 @@ void sim_validate(Device *device, const Launch *launch) {
     if (kernel) check_launch((Sim *)device, kernel, launch);
 }
 
+const Recording *sim_recording(Device *device) {
+    return &((Sim *)device)->recording;
+}
+
+const Kernel *sim_kernel(Device *device, int id) {
+    return kernel_with_id((Machine *)device, id);
+}
+
 SimProgress sim_progress(Device *device) {
     const Sim *sim = (Sim *)device;
     return (SimProgress){sim->machine.is_over_budget, sim->machine.steps_spent,
                          sim->machine.printf_calls, sim->sampler.skipped_blocks,
-                         sim->sampler.skipped_input_bytes};
+                         sim->sampler.skipped_input_bytes, sim->machine.fault != DEVICE_OK};
 }
 
 void sim_trace_block(Device *device, int64_t block) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "sim/machine/options.h"
+#include "sim/profile/recording.h"
 
 Device *sim_create(const SimOptions *options);
 
@@ -25,11 +25,17 @@ void sim_set_case(Device *device, const char *label);
 // Gives the finding that this launch would get if a GPU would refuse it, and runs nothing.
 void sim_validate(Device *device, const Launch *launch);
 
+// Of the latest launch, if SimOptions.records is set.
+const Recording *sim_recording(Device *device);
+// NULL if there is none with that KernelInfo.id.
+const Kernel *sim_kernel(Device *device, int id);
+
 // How far the device has got, in all launches so far.
 typedef struct {
     bool is_over_budget;  // it has stopped for that reason, which is no fault of the program
     uint64_t instructions, printf_calls;
     uint64_t skipped_blocks, skipped_input_bytes;  // of the latest launch only
+    bool has_faulted;
 } SimProgress;
 
 SimProgress sim_progress(Device *device);

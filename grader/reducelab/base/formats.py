@@ -13,3 +13,4 @@ COURSE_FILE = 2  # docs/instructors/course-file.md says how 1 differs
 LAB_FILE = 1
 OVERRIDES = 1
 GRADING_FOLDER = 2  # one that began as 1 keeps the strict marking scheme
+GPU_PROFILE = 1

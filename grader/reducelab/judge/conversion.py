@@ -15,6 +15,7 @@ from reducelab.base.temporary import temporary_folder
 from reducelab.judge.outcomes import Answer, Call, Case, CaseResult, Operation
 from reducelab.model.finding import UNSUPPORTED, Finding, Site
 from reducelab.model.launch import Launch, known_fields
+from reducelab.model.prediction import Cost
 from reducelab.model.source import Source
 from reducelab.toolchain.building import Program
 from reducelab.toolchain.confined import run_confined
@@ -22,6 +23,7 @@ from reducelab.toolchain.discovery import find_toolchain
 from reducelab.toolchain.workspace import users_name
 
 _DETAILS = ("pattern", "kernel", "case", "array", "offset")
+_BESIDE_A_LAUNCH = ("skipped_blocks", "skipped_input_bytes", "predicted")
 _NOT_THE_CODES_FAULT = "This is a limit of reducelab, and says nothing against the code."
 
 
@@ -44,9 +46,11 @@ def read_answer(data: Json) -> Answer:
     return Answer(**known_fields(Answer, data, **values))
 
 
-def read_launch(data: Json, source: Source) -> Launch:
+def read_launch(operation: Json, source: Source) -> Launch:
+    data = operation.get("simulated") or operation["launch"]
+    data |= {key: operation[key] for key in _BESIDE_A_LAUNCH if key in operation}
     events = data["trace"]["events"] if data.get("trace") else []
-    for each in (*data.get("lines", ()), *events):
+    for each in (*data.get("lines", ()), *events, *data.get("predicted", {}).get("lines", ())):
         each["file"] = users_name(each.get("file") or "", source.name)
     for event in events:
         event["array"] = _array_name(event.get("array"), data["kernel"], source)
@@ -77,10 +81,9 @@ def read_findings(report: Json, program: Program) -> tuple[list[Finding], Findin
 
 
 def _operation(data: Json, source: Source) -> Operation:
-    launch = data.get("simulated") or data.get("launch")
-    if launch:
-        launch |= {key: value for key, value in data.items() if key.startswith("skipped_")}
-    return Operation(**known_fields(Operation, data, launch=launch and read_launch(launch, source)))
+    launch = read_launch(data, source) if "launch" in data else None
+    cost = data.get("predicted") and Cost.from_json(data["predicted"])
+    return Operation(**known_fields(Operation, data, launch=launch, predicted=cost))
 
 
 def _finding(data: Json, program: Program) -> Finding:

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from reducelab.model.finding import Finding, merged
 from reducelab.model.launch import Launch
+from reducelab.model.prediction import Cost
 from reducelab.model.problem import Pattern
 
 Schedule = Literal["seeded", "forward", "backward", "interleaved", "split-warps"]
@@ -41,7 +42,7 @@ class Case:
     schedule: Schedule = "seeded"
     multiprocessors: int = 0  # on the simulator; 0 is its default
     races: Literal["all", "global"] = "all"  # the memory in which the simulator looks for races
-    skip: Literal["idle", "alike"] = "idle"  # the blocks that it need not run
+    skip: Literal["idle", "alike", "similar"] = "idle"  # the blocks that it need not run
     budget: int = 0  # instructions for all the cases of its process; past that, none is judged
 
     @property
@@ -61,6 +62,7 @@ class Operation:
     reads_input: bool = False  # a copy from the input, or a launch that is handed a pointer to it
     error: int = 0  # the CUDA error code, if it was refused
     launch: Launch | None = None
+    predicted: Cost | None = None
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from reducelab.judge.invoking import (
 )
 from reducelab.judge.outcomes import Case, CaseResult, DeviceKind, LabReport, Schedule
 from reducelab.model.finding import Finding, merged
+from reducelab.model.gpu_profile import GpuProfile
 from reducelab.model.options import DEFAULT_SEED
 from reducelab.model.problem import Problem
 from reducelab.model.result import RunResult
@@ -39,6 +40,7 @@ class RunOptions:
     trace_block: int | None = None
     stdin: bytes | None = None  # None reads ours
     echo: bool = False  # print the program's output as it comes
+    gpu: GpuProfile | None = None  # whose times the program is told, and its launches are given
 
 
 def _worth_trying(cases: Sequence[Case], results: dict[int, CaseResult]) -> list[int]:
@@ -63,9 +65,13 @@ def judge_lab(
     *,
     device: DeviceKind = "sim",
     seed: int = DEFAULT_SEED,
+    gpu: GpuProfile | None = None,
 ) -> LabReport:
-    """Judges the cases in order. After a crash, the rest get a fresh process and device."""
-    common = ["lab", f"--device={device}", *problem_arguments(problem)]
+    """Judges the cases in order. After a crash, the rest get a fresh process and device.
+
+    With a `gpu`, each operation also gets its predicted time.
+    """
+    common = ["lab", f"--device={device}", *problem_arguments(problem), *_gpu_arguments(gpu)]
     common += [*_limit_arguments(limits.CALL_TIME), f"--judge-memory={limits.JUDGE_MEMORY.value}"]
     common += [f"--judge-time={limits.JUDGING_TIME.value}", f"--printf-calls={_PRINTF_CALLS}"]
     deadline = time.monotonic() + limits.JUDGING_TIME.value * limits.PATIENCE
@@ -112,7 +118,7 @@ def judge_lab(
 def run_program(program: Program, options: RunOptions) -> RunResult:
     """Simulates a whole program."""
     command = ["run", *_device_arguments(options.seed, options.schedule, options.multiprocessors)]
-    command += _limit_arguments(limits.HOST_TIME)
+    command += [*_limit_arguments(limits.HOST_TIME), *_gpu_arguments(options.gpu)]
     command += [f"--by-line={options.by_line:d}", f"--echo={options.echo:d}"]
     command += [] if options.trace_block is None else [f"--trace={options.trace_block}"]
     command += ["--", str(program.path), *options.arguments]
@@ -135,6 +141,13 @@ def _device_arguments(seed: int, schedule: Schedule, multiprocessors: int) -> li
         f"--schedule={schedule}",
         f"--multiprocessors={multiprocessors}",
     ]
+
+
+def _gpu_arguments(gpu: GpuProfile | None) -> list[str]:
+    if gpu is None:
+        return []
+    numbers = {"architecture": gpu.architecture, **gpu.attributes, **gpu.constants}
+    return ["--gpu=" + ",".join(f"{name}={value}" for name, value in numbers.items())]
 
 
 def _limit_arguments(host_time: limits.Limit) -> list[str]:

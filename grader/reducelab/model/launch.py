@@ -1,8 +1,9 @@
 """A kernel's launch, with what the simulator saw. docs/simulator-report.md explains each field."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 
 from reducelab.base.formats import Json
+from reducelab.model.prediction import Cost
 
 WARP = 32
 Dimensions = tuple[int, int, int]
@@ -79,6 +80,7 @@ class Launch:
     trace: Trace | None = None
     skipped_blocks: int = 0  # in a sampled launch; the counters leave them out
     skipped_input_bytes: int = 0
+    predicted: Cost | None = None  # where a GPU's profile was given
 
     @property
     def blocks(self) -> int:
@@ -90,6 +92,7 @@ class Launch:
 
     def to_json(self) -> Json:
         data = {key: value for key, value in vars(self).items() if key not in ("lines", "trace")}
+        data["predicted"] = self.predicted and asdict(self.predicted)
         if self.lines:
             data["lines"] = list(map(vars, self.lines))
         if self.trace:
@@ -106,4 +109,6 @@ class Launch:
             events = (TraceEvent(**known_fields(TraceEvent, each)) for each in trace["events"])
             trace = Trace(trace["block"], trace["truncated"], tuple(events))
         counters = Counters(data.get("counters", {}))
-        return cls(**known_fields(cls, data, counters=counters, lines=lines, trace=trace))
+        cost = Cost.from_json(data["predicted"]) if data.get("predicted") else None
+        parsed = {"counters": counters, "lines": lines, "trace": trace, "predicted": cost}
+        return cls(**known_fields(cls, data, **parsed))

@@ -28,4 +28,5 @@ def _target(ptx: int, machine: int) -> Target:
     return ("-gencode", f"arch=compute_{ptx},code=[compute_{ptx},sm_{machine}]", "--no-compress")
 
 
-SIMULATOR = native(SIMULATED)
+# The machine code is the default profile's, so that one build serves the checks and the prediction.
+SIMULATOR = as_simulated(90)

@@ -20,6 +20,7 @@ typedef struct {
     size_t count;
     InputSpec spec;  // `round` counts the runs so far, so that no input comes twice
     int runs_wanted;
+    bool is_unchecked;  // the programs are microbenchmarks, and give no answer
 
     // What the latest heat found.
     int runs;

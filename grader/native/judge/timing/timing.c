@@ -81,7 +81,7 @@ static void start_contestants(Heat *heat, const Job *job) {
 
 bool timing_judge(const Job *job, FILE *report) {
     char why[256] = "";
-    Heat heat = {.gpu = gpu_create(NULL, why, sizeof why)};
+    Heat heat = {.gpu = gpu_create(NULL, why, sizeof why), .is_unchecked = job->is_unchecked};
     if (!heat.gpu) {
         fprintf(stderr, "%s\n", why);
         return false;

@@ -64,6 +64,7 @@ void block_start(Block *block, uint32_t id) {
     block->position[2] = id / grid[0] / grid[1];
     block->alive_threads = run->block_threads;
     block->phase = 0;
+    block->emits_instructions = false;
     storage_forget(&block->shared, RESERVED_SHARED_BYTES,
                    block->shared.size - RESERVED_SHARED_BYTES, random_next(&run->random));
     memset(block->shared.bytes, 0, RESERVED_SHARED_BYTES);

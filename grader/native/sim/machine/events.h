@@ -81,6 +81,7 @@ typedef struct Observer {
     void (*run_ends)(void *, Run *);
     void (*block_begins)(void *, Block *);
     // Before each instruction, with the lanes that its guard lets through, which may be none.
+    // It is sent only in blocks that have `emits_instructions`.
     void (*instruction)(void *, Warp *, const Instruction *, LaneMask);
     void (*access)(void *, Access *);
     void (*bad_access)(void *, const BadAccess *);
@@ -95,15 +96,15 @@ typedef struct Observer {
 } Observer;
 
 // Events are numbered by their handlers' places in an Observer.
-typedef void (*Handler)(void);
-#define EVENT_NUMBER(event) (offsetof(Observer, event) / sizeof(Handler))
-enum { EVENT_KINDS = sizeof(Observer) / sizeof(Handler) };
+typedef void (*AnyHandler)(void);
+#define EVENT_NUMBER(event) (offsetof(Observer, event) / sizeof(AnyHandler))
+enum { EVENT_KINDS = sizeof(Observer) / sizeof(AnyHandler) };
 _Static_assert((int)EVENT_KINDS <= (int)MAX_EVENT_KINDS, "Machine.listeners is too short");
 
 // At most 31 can be attached. Lowering observers.count detaches the latest.
 static inline void observer_attach(Machine *machine, const Observer *observer, void *state) {
     uint32_t bit = 1U << machine->observers.count;
-    Handler handlers[EVENT_KINDS];
+    AnyHandler handlers[EVENT_KINDS];
     memcpy(handlers, observer, sizeof handlers);
     for (size_t event = EVENT_NUMBER(run_begins); event < EVENT_KINDS; event++)
         machine->listeners[event] =

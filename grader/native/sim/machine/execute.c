@@ -94,7 +94,7 @@ MULTIVERSIONED static void step(Warp *warp, const Instruction *instruction) {
     if (warp->has_taints)
         use_taints(warp, instruction, instruction->guard, warp->active, USE_BRANCH);
     LaneMask lanes = guarded_lanes(warp, instruction->guard, warp->active);
-    if (warp->run->emits_instructions) announce(warp, instruction, lanes);
+    if (warp->block->emits_instructions) announce(warp, instruction, lanes);
     // Lanes that do not take a branch have still worked out which way to go.
     LaneMask busy = instruction->op == OP_BRANCH ? warp->active : lanes;
     Tally *tally = &warp->run->tallies[instruction->location];
@@ -111,7 +111,7 @@ void warp_run_paths(Warp *warp, uint32_t steps) {
     while (steps && !run->status && warp_pick_path(warp)) {
         do {
             uint32_t before = steps;
-            if (is_converged(warp) && !run->emits_instructions) steps = run_converged(warp, steps);
+            if (is_converged(warp) && !warp->block->emits_instructions) steps = run_converged(warp, steps);
             if (steps == before) step(warp, &code[warp->pc++]), steps--;
         } while (steps && warp->active && !run->status && code[warp->pc].rank < warp->rival_rank);
         warp_park(warp, warp->pc, warp->active);

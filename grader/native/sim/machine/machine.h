@@ -117,7 +117,7 @@ static inline bool is_converged(const Warp *warp) {
 // Gives the warp a turn. In the usual one it is converged throughout, and ends at a barrier.
 static inline void warp_run(Warp *warp, uint32_t steps) {
     if (warp->paths[0].lanes == ALL_LANES && !(warp->waiting | warp->yielded) &&
-        !warp->has_taints && !warp->run->emits_instructions) {
+        !warp->has_taints && !warp->block->emits_instructions) {
         warp_take_only_path(warp);
         steps = run_converged(warp, steps);
         if (warp->waiting == ALL_LANES) return;

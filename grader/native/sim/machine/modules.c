@@ -48,6 +48,9 @@ static DeviceStatus load_module(Device *device, const void *image, size_t size, 
     }
     for (uint32_t i = 0; i < module->relocations.count; i++)
         relocate(machine, module, &module->relocations.items[i]);
+    Substring cubin = fatbin_find_cubin(image, size);
+    if (cubin.length && machine->options.records)
+        module->cubin = (Substring){arena_text(&module->arena, cubin.text, cubin.length), cubin.length};
     *id = (int)machine->modules.count;
     *PUSH(machine->modules) = module;
     return DEVICE_OK;

@@ -17,8 +17,8 @@ typedef enum { RACES_EVERYWHERE, RACES_IN_GLOBAL_MEMORY, RACES_NOWHERE } RaceSco
 #define RACE_SCOPE_NAMES "all global none"
 
 // Which blocks of a grid may be left out, as sim/sampling.c explains.
-typedef enum { SKIP_NONE, SKIP_IDLE, SKIP_ALIKE } Skipping;
-#define SKIPPING_NAMES "none idle alike"
+typedef enum { SKIP_NONE, SKIP_IDLE, SKIP_ALIKE, SKIP_SIMILAR } Skipping;
+#define SKIPPING_NAMES "none idle alike similar"
 
 // Zero asks for the default, in every field.
 typedef struct {
@@ -32,6 +32,7 @@ typedef struct {
     uint64_t printf_limit;  // calls; later ones print nothing, and cost next to nothing
     RaceScope races;
     Skipping skipping;
+    bool records;  // keeps what the time model needs of each launch
     const char *toolkit_dir;  // code from headers under it is blamed on its caller's line
     // Receives what device printf prints.
     void (*print)(void *context, const char *text, size_t length);

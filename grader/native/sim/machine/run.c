@@ -60,8 +60,6 @@ Run run_kernel(Machine *machine, const Kernel *kernel, const Launch *launch, uin
     if (launch->parameter_bytes)
         memcpy(run.parameters.bytes, launch->parameters, launch->parameter_bytes);
     memset(run.parameters.states, BYTE_WRITTEN, launch->parameter_bytes);
-    for (uint32_t i = 0; i < machine->observers.count; i++)
-        run.emits_instructions |= machine->observers.items[i].instruction != NULL;
     name_arguments(&run, true);
     EMIT(machine, run_begins, &run);
     drive(&run, driver);

@@ -128,7 +128,6 @@ typedef struct {
     uint64_t memory_version;  // grows when memory changes, so polling may have something to see
     uint64_t random;          // the state that the schedule and garbage are drawn from
     DeviceStatus status;      // anything but OK stops the run
-    bool emits_instructions;  // some observer wants an event for each
     Storage parameters;       // the kernel's arguments
     Tally *tallies;           // by location
     UndoLog undo;             // takes global memory back to the start of the run
@@ -215,6 +214,7 @@ typedef struct Block {
     uint32_t warp_count;       // in `warps`
     uint32_t alive_threads;    // not yet exited
     uint32_t phase;            // how many barriers it has passed
+    bool emits_instructions;  // an observer that wants an event for each sets it in block_begins
     uint32_t open_barriers;    // a bit for each barrier that some thread has reached
     Storage shared;  // the driver's reserved bytes, the static arrays, then the dynamic one
     RowShape *constant_shapes;   // an absent operand's, then one for each of the module's constants

@@ -1,15 +1,15 @@
 // What one warp's access costs the memory system.
 #include "sim/profile/profile.h"
 
-enum { BANKS = 32, WORD_BYTES = 4, SECTOR_BYTES = 32 };
+enum { BANKS = 32, WORD_BYTES = 4 };
 
 // Collects the distinct pieces of 2^unit_bits bytes that the lanes start in. Most accesses ascend,
 // and then a piece need only be compared with the last.
-static inline uint32_t distinct_pieces(const Access *access, uint32_t unit_bits,
+static inline uint32_t distinct_pieces(const Access *access, LaneMask lanes, uint32_t unit_bits,
                                        uint64_t pieces[LANES]) {
     uint32_t count = 0;
     uint64_t highest = 0;
-    FOR_LANES (lane, access->lanes) {
+    FOR_LANES (lane, lanes) {
         uint64_t piece = (access->array.storage->address + access->at[lane]) >> unit_bits;
         uint32_t unseen = count && piece <= highest ? count : 0;
         while (unseen && pieces[unseen - 1] != piece) unseen--;
@@ -21,28 +21,51 @@ static inline uint32_t distinct_pieces(const Access *access, uint32_t unit_bits,
 }
 
 // A bank serves one word a wavefront. Lanes that want the same word share it.
-BankUse bank_use(const Access *access) {
-    uint32_t words_each = access->size < WORD_BYTES ? 1 : access->size / WORD_BYTES;
-    if (access->is_dense) {
-        uint32_t wavefronts = (lane_span(access->lanes) * words_each + BANKS - 1) / BANKS;
-        return (BankUse){wavefronts, wavefronts};
-    }
-    if (access->stride && access->size >= WORD_BYTES && has_no_gaps(access->lanes)) {
-        // Lanes come round to the same bank after 32 / gcd(32, stride in words) of them.
-        uint32_t lanes = lane_span(access->lanes),
-                 period = BANKS >> first_lane(access->stride / WORD_BYTES | BANKS);
-        return (BankUse){(lanes + period - 1) >> first_lane(period),
-                         (lanes * words_each + BANKS - 1) / BANKS};
-    }
+static uint32_t wavefronts_for(const Access *access, LaneMask lanes, uint32_t words_each) {
     uint64_t pieces[LANES];
-    uint32_t count = distinct_pieces(access, first_lane(words_each * WORD_BYTES), pieces), most = 0;
-    uint8_t demand[BANKS] = {0};
+    uint32_t count = distinct_pieces(access, lanes, first_lane(words_each * WORD_BYTES), pieces);
+    uint8_t demand[BANKS] = {0}, most = 0;
     // Wide pieces are aligned, so two of them share all of their banks or none.
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t asked = ++demand[pieces[i] * words_each % BANKS];
+        uint8_t asked = ++demand[pieces[i] * words_each % BANKS];
         if (asked > most) most = asked;
     }
-    return (BankUse){most, count ? (count * words_each + BANKS - 1) / BANKS : 1};
+    return most;
+}
+
+static bool agrees_with_neighbours(const Access *access, uint32_t distance) {
+    FOR_LANES (lane, access->lanes)
+        if (access->lanes & lane_bit(lane ^ distance) &&
+            access->at[lane] != access->at[lane ^ distance])
+            return false;
+    return true;
+}
+
+// An 8-byte access is served by half-warps and a 16-byte one by quarter-warps, and only lanes of
+// one part conflict. The parts of a load pair up if neighbouring lanes want the same element.
+static BankUse wide_bank_use(const Access *access) {
+    uint32_t words_each = access->size / WORD_BYTES, part_lanes = LANES / words_each;
+    if (access->instruction->op == OP_LOAD &&
+        (agrees_with_neighbours(access, 1) || agrees_with_neighbours(access, 2)))
+        part_lanes *= 2;
+    BankUse use = {0};
+    for (uint32_t first = 0; first < LANES; first += part_lanes) {
+        LaneMask part = access->lanes & ALL_LANES >> (LANES - part_lanes) << first;
+        use.wavefronts += wavefronts_for(access, part, words_each);
+        use.fewest += part != 0;
+    }
+    return use;
+}
+
+BankUse bank_use(const Access *access) {
+    if (access->size > WORD_BYTES) return wide_bank_use(access);
+    if (access->is_dense) return (BankUse){1, 1};
+    if (access->stride && access->size == WORD_BYTES && has_no_gaps(access->lanes)) {
+        // Lanes come round to the same bank after 32 / gcd(32, stride in words) of them.
+        uint32_t period = BANKS >> first_lane(access->stride / WORD_BYTES | BANKS);
+        return (BankUse){(lane_span(access->lanes) + period - 1) >> first_lane(period), 1};
+    }
+    return (BankUse){wavefronts_for(access, access->lanes, 1), 1};
 }
 
 uint32_t sector_count(const Access *access) {
@@ -53,5 +76,5 @@ uint32_t sector_count(const Access *access) {
                SECTOR_BYTES;
     }
     uint64_t sectors[LANES];
-    return distinct_pieces(access, first_lane(SECTOR_BYTES), sectors);
+    return distinct_pieces(access, access->lanes, first_lane(SECTOR_BYTES), sectors);
 }

@@ -30,6 +30,8 @@ void trace_write(const Trace *trace, Json *json);
 void trace_clear(Trace *trace);
 
 // banks.c
+enum { SECTOR_BYTES = 32 };
+
 typedef struct {
     uint32_t wavefronts, fewest;  // passes through the banks: made, and needed with no conflict
 } BankUse;

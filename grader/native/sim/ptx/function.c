@@ -55,6 +55,7 @@ static void append(Parser *parser, Instruction instruction) {
     instruction.pc = parser->module->code.count;
     instruction.location = parser->location;
     *PUSH(parser->module->code) = instruction;
+    *PUSH(parser->module->text_lines) = parser->text_line;
 }
 
 // An instruction that cannot be decoded is kept, since the program may never reach it.
@@ -78,6 +79,7 @@ static void parse_guarded(Parser *parser, Token word, Operand guard) {
 }
 
 static void parse_statement(Parser *parser) {
+    while (parser->counted < parser->token.text) parser->text_line += *parser->counted++ == '\n';
     if (token_accept(parser, ".loc")) {
         parse_location(parser);
     } else if (token_accept(parser, ".pragma")) {

@@ -85,6 +85,8 @@ typedef struct {
 typedef struct {
     Arena arena;
     VECTOR(Instruction) code;
+    VECTOR(uint32_t) text_lines;  // by pc: its line in the PTX, which the machine code refers to
+    Substring cubin;              // the machine code that came with it, if any did
     VECTOR(Row) constants;
     VECTOR(Function) functions;
     VECTOR(Variable) variables;
@@ -104,6 +106,8 @@ void module_free(Module *module);
 // Zeroed rows that start on a cache line, so that no vector load straddles two. Use free().
 Row *rows_create(size_t count);
 
+// Empty if the image is not a fat binary, or holds no machine code.
+Substring fatbin_find_cubin(const void *image, size_t size);
 // Finds the PTX in a fat binary. Any other image is taken to be PTX itself.
 bool fatbin_find_ptx(const void *image, size_t size, const char **text, size_t *length);
 

@@ -49,6 +49,8 @@ typedef struct {
 typedef struct {
     Module *module;
     const char *next, *end;
+    const char *counted;  // the start of the latest statement
+    uint32_t text_line;   // its line
     Token token;
     jmp_buf *on_failure;
     char problem[200];

@@ -15,6 +15,11 @@ static void on_instruction(void *state, Warp *warp, const Instruction *instructi
     if (instruction->op == OP_STORE) seen->storing_lanes += lane_count(lanes);
 }
 
+static void ask_for_instructions(void *state, Block *block) {
+    (void)state;
+    block->emits_instructions = true;
+}
+
 START_TEST(an_observer_hears_each_instruction_that_the_counters_count) {
     Seen seen = {0};
     const PtxOutcome *outcome =
@@ -22,7 +27,7 @@ START_TEST(an_observer_hears_each_instruction_that_the_counters_count) {
                                  "@%p0 st.shared.u32 [%r1], 1;",
                          .blocks = 3,
                          .threads = 64,
-                         .observer = {.state = &seen, .instruction = on_instruction}});
+                         .observer = {.state = &seen, .block_begins = ask_for_instructions, .instruction = on_instruction}});
     char counted[64];
     snprintf(counted, sizeof counted, "\"instructions\":%u,", seen.instructions);
     ck_assert_msg(reports(outcome, counted), "%s", outcome->report);

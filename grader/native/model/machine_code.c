@@ -1,0 +1,208 @@
+// The opcodes and fields here were read off nvdisasm's listings for compute 7.5 to 12.0.
+#include "model/machine_code.h"
+
+#include "model/cubin.h"
+
+enum {
+    OPCODE_MASK = 0x1FF,  // the three bits above it give the operands' form
+    FORM_CONSTANT = 5,
+    ADDRESS_BANK = 4,
+    ALWAYS = 7,  // the predicate that is true
+    HOPPER = 90,
+    SHARED_ATOMIC = 0x18C,
+    SHARED_SWAP = 0x18D,
+    COUNTING_ATOMIC = 0xF8C,  // ATOMS.POPC.INC
+    PLAIN_BRANCH = 0x947,
+    UNIFORM_VOTE = 0x86,
+};
+
+static OpKind kind_of(uint32_t opcode) {
+    // clang-format off
+    switch (opcode) {
+        case 0x20: case 0x21: case 0x23: case 0x36: return KIND_FLOAT;  // FMUL FADD FFMA VIADD
+        case 0x24: case 0x25: case 0x26: case 0x27:                     // IMAD IDP
+        case 0x30: case 0x31: case 0x32: case 0x35: return KIND_MULTIPLY;  // HADD2 HFMA2 HMUL2
+        case 0x28: case 0x29: case 0x2A: case 0x2B: return KIND_DOUBLE;
+        case 0x119: case 0x11C: case 0x1C3: return KIND_STATE;             // S2R B2R S2UR
+        case 0x182: case 0x1AC: return KIND_CONSTANT;                      // LDC LDCU
+        case 0x1C4: case 0x1A1: return KIND_REDUX;                         // REDUX MATCH
+        case 0x180: case 0x181: case 0x183: case 0x184: return KIND_LOAD;  // LD LDG LDL LDS
+        case 0x185: case 0x186: case 0x187: case 0x188: return KIND_STORE;
+        case 0x18A: case 0x18B: case SHARED_ATOMIC: case SHARED_SWAP: case 0x18E:  // ATOM ATOMS RED
+        case 0x1A2: case 0x1A3: case 0x1A6: case 0x1A8: case 0x1A9: return KIND_ATOMIC;  // ATOMG
+        case 0x189: return KIND_SHUFFLE;
+        case 0x11D: return KIND_BARRIER;
+        case 0x192: return KIND_FENCE;
+        case 0x147: case 0x149: return KIND_BRANCH;  // BRA BRX
+        case 0x144: return KIND_CALL;
+        case 0x150: return KIND_RETURN;
+        case 0x14D: return KIND_EXIT;
+        default: break;
+    }
+    // clang-format on
+    enum { FIRST_UNIFORM = 0x80, FIRST_FUNCTION = 0x100, LAST_FUNCTION = 0x113 };
+    if (opcode < FIRST_UNIFORM) return KIND_INTEGER;
+    return opcode >= FIRST_FUNCTION && opcode <= LAST_FUNCTION ? KIND_FUNCTION : KIND_PLAIN;
+}
+
+static uint32_t field(const uint64_t words[2], uint32_t first_bit, uint32_t bits) {
+    return words[first_bit / 64] >> first_bit % 64 & ((1ULL << bits) - 1);
+}
+
+// In instructions, from the one after it.
+static int32_t jump_length(const uint64_t words[2], uint32_t architecture) {
+    uint32_t high = field(words, 34, 30);
+    uint32_t in_words = architecture >= HOPPER ? high << 8 | field(words, 16, 8) : high;
+    return (int32_t)(in_words << 2) / MACHINE_OP_BYTES;
+}
+
+static void decode_jump(MachineOp *op, const uint64_t words[2], uint32_t next,
+                        uint32_t architecture) {
+    enum { IF_DIVERGED = 2, THROUGH_TABLE = 0x149 };
+    op->target = next + jump_length(words, architecture);
+    if (op->kind != KIND_BRANCH) return;
+    // The copy of the code for a warp that has fallen apart is seldom run.
+    bool is_rare = field(words, 32, 2) == IF_DIVERGED;
+    if (is_rare || field(words, 0, 9) == THROUGH_TABLE) op->target = NOWHERE;
+    op->is_conditional |=
+        is_rare || field(words, 0, 12) != PLAIN_BRANCH || field(words, 87, 4) != ALWAYS;
+}
+
+static MachineOp decode(const char *bytes, uint32_t next, uint32_t architecture) {
+    uint64_t words[2];
+    memcpy(words, bytes, sizeof words);
+    uint32_t opcode = words[0] & OPCODE_MASK;
+    MachineOp op = {
+        .kind = kind_of(opcode),
+        .opcode = (uint8_t)opcode,
+        .stall = field(words, 105, 4),
+        .written = field(words, 110, 3),
+        .read = field(words, 113, 3),
+        .waits = field(words, 116, SCOREBOARDS),
+        .is_conditional = field(words, 12, 4) != ALWAYS,
+        .is_aggregated = field(words, 0, 12) == COUNTING_ATOMIC,
+        .reads_address_bank =
+            field(words, 9, 3) == FORM_CONSTANT && field(words, 54, 5) == ADDRESS_BANK,
+        .target = NOWHERE};
+    if (opcode == SHARED_SWAP && field(words, 87, 2)) op.kind = KIND_SPIN;
+    if (op.kind == KIND_BRANCH || op.kind == KIND_CALL) decode_jump(&op, words, next, architecture);
+    return op;
+}
+
+static uint32_t pc_on_line(const Module *module, uint32_t line) {
+    const uint32_t *lines = module->text_lines.items;
+    uint32_t low = 0, high = module->text_lines.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (lines[middle] < line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < module->text_lines.count && lines[low] == line ? low : NOWHERE;
+}
+
+static bool does_the_work_of(const MachineOp *op, const Instruction *instruction) {
+    switch (instruction->op) {
+        case OP_LOAD: return op->kind == KIND_LOAD;
+        case OP_STORE: return op->kind == KIND_STORE;
+        case OP_ATOMIC: return op->kind == KIND_ATOMIC || op->kind == KIND_SPIN;
+        case OP_SHUFFLE: return op->kind == KIND_SHUFFLE;
+        case OP_BARRIER: return op->kind == KIND_BARRIER;
+        case OP_FENCE: return op->kind == KIND_FENCE;
+        default: return false;
+    }
+}
+
+// What ptxas made of one PTX instruction.
+typedef struct {
+    uint32_t ops;
+    uint32_t copies;  // of `opcode`, which is its first piece's
+    uint8_t opcode;
+    bool has_anchor, has_vote;
+    bool starts_block;  // a basic block, of the PTX
+} Translation;
+
+static Translation *translations_of(MachineCode *code) {
+    const Module *module = code->module;
+    Translation *by_pc = allocate_zeroed(module->code.count + 1, sizeof *by_pc);
+    for (MachineOp *op = code->ops.items; op < code->ops.items + code->ops.count; op++) {
+        if (op->pc == NOWHERE) continue;
+        Translation *made = &by_pc[op->pc];
+        if (!made->ops++) made->opcode = op->opcode;
+        made->copies += made->opcode == op->opcode;
+        made->has_anchor |= op->is_anchor = does_the_work_of(op, &module->code.items[op->pc]);
+        made->has_vote |= op->kind == KIND_PLAIN && op->opcode == UNIFORM_VOTE;
+    }
+    for (uint32_t pc = 0; pc < module->code.count; pc++) {
+        const Instruction *instruction = &module->code.items[pc];
+        if (instruction->op == OP_BRANCH) by_pc[instruction->target].starts_block = true;
+        by_pc[pc + 1].starts_block |= instruction->op >= OP_BRANCH;
+    }
+    return by_pc;
+}
+
+// A block of PTX that only computes has no anchor, so a loop of it would go unseen. It is given a
+// witness: the instruction that has most copies, as those show how far ptxas has unrolled it.
+static uint32_t choose_witness(const Module *module, const Translation *by_pc, uint32_t first,
+                               uint32_t end) {
+    enum { SIMPLE_PIECES = 2 };
+    uint32_t best = NOWHERE, best_score = 0;
+    for (uint32_t pc = first; pc < end; pc++) {
+        const Translation *made = &by_pc[pc];
+        if (made->has_anchor) return NOWHERE;
+        if (!made->ops || module->code.items[pc].op >= OP_RETURN) continue;
+        uint32_t score = made->ops <= SIMPLE_PIECES * made->copies ? 1 + made->copies : 1;
+        if (score >= best_score) best = pc, best_score = score;
+    }
+    return best;
+}
+
+static void choose_anchors(MachineCode *code) {
+    const Module *module = code->module;
+    Translation *by_pc = translations_of(code);
+    code->anchor_weights = allocate_zeroed(module->code.count, sizeof *code->anchor_weights);
+    for (uint32_t first = 0, end = 0; first < module->code.count; first = end) {
+        uint32_t ops = 0;
+        do {
+            code->anchor_weights[end] = by_pc[end].has_anchor;
+            ops += by_pc[end++].ops;
+        } while (end < module->code.count && !by_pc[end].starts_block);
+        uint32_t witness = choose_witness(module, by_pc, first, end);
+        if (witness != NOWHERE) code->anchor_weights[witness] = ops;
+    }
+    for (MachineOp *op = code->ops.items; op < code->ops.items + code->ops.count; op++) {
+        if (op->pc == NOWHERE) continue;
+        const Translation *made = &by_pc[op->pc];
+        op->is_aggregated |= made->has_vote;
+        op->is_anchor |=
+            !made->has_anchor && code->anchor_weights[op->pc] && op->opcode == made->opcode;
+    }
+    free(by_pc);
+}
+
+MachineCode *machine_code_read(const Kernel *kernel, uint32_t architecture) {
+    const Module *module = kernel->module;
+    CubinKernel found;
+    if (!cubin_find_kernel(module->cubin, kernel->function->symbol, &found)) return NULL;
+    MachineCode *code = allocate_zeroed(1, sizeof *code);
+    code->module = module;
+    code->registers = found.registers;
+    uint32_t count = found.text.length / MACHINE_OP_BYTES;
+    for (uint32_t i = 0; i < count; i++) {
+        MachineOp *op = PUSH(code->ops);
+        *op = decode(found.text.text + (size_t)i * MACHINE_OP_BYTES, i + 1, architecture);
+        op->pc = pc_on_line(module, found.text_lines[i]);
+        if (op->target >= count) op->target = NOWHERE;
+    }
+    free(found.text_lines);
+    choose_anchors(code);
+    return code;
+}
+
+void machine_code_free(MachineCode *code) {
+    if (!code) return;
+    free(code->ops.items);
+    free(code->anchor_weights);
+    free(code);
+}

@@ -1,0 +1,165 @@
+// A GPU deals blocks out in order, so think of the grid as rows of one block a multiprocessor. The
+// multiprocessor that is timed takes the longest block of each row. A recorded block stands for all
+// those up to the next recorded one, so rows come in long runs that are alike. Of such a run only a
+// few waves are timed, and the rest are charged at the pace that those settled into.
+#include "model/waves.h"
+
+#include <math.h>
+
+enum { STEPS_FOR_A_RUN = 300000, FEWEST_WAVES = 4, ALIKE_WITHIN = 50 };
+
+typedef struct {
+    Turn turn;
+    uint64_t rows;
+    uint32_t first_turn, turns;  // those that are timed
+} RowRun;
+
+typedef VECTOR(RowRun) RowRuns;
+
+static uint64_t length_of(const Recording *recording, const RecordedBlock *block) {
+    uint64_t instructions = 0;
+    for (uint32_t warp = 0; warp < recording->warp_count; warp++)
+        instructions += block->warps[warp].total;
+    return larger(instructions, 1);
+}
+
+// The block that ran last, if it read what the others' atomics had left and may act on that.
+static const RecordedBlock *find_finisher(const Recording *recording) {
+    if (recording->blocks.count < 2) return NULL;
+    const RecordedBlock *last = &recording->blocks.items[recording->blocks.count - 1];
+    const Instruction *code = recording->kernel->module->code.items;
+    for (const RecordedWarp *warp = last->warps; warp < last->warps + recording->warp_count; warp++)
+        for (uint32_t i = 0; i < warp->runs.count; i++)
+            for (uint32_t j = 0; j < warp->runs.items[i].count; j++) {
+                const Instruction *each = &code[warp->runs.items[i].first + j];
+                if (each->op == OP_ATOMIC && each->result_used && each->space != SPACE_SHARED)
+                    return last;
+            }
+    return NULL;
+}
+
+// The ordinary recorded block that comes next after this id, or NULL.
+static const RecordedBlock *next_after(const Recording *recording, const RecordedBlock *finisher,
+                                       int64_t id) {
+    const RecordedBlock *next = NULL, *blocks = recording->blocks.items;
+    for (const RecordedBlock *each = blocks; each < blocks + recording->blocks.count; each++)
+        if (each != finisher && each->id > id && (!next || each->id < next->id)) next = each;
+    return next;
+}
+
+double *block_weights(const Recording *recording) {
+    double *weights = allocate_zeroed(recording->blocks.count, sizeof *weights);
+    const RecordedBlock *finisher = find_finisher(recording);
+    uint64_t covered = 0;
+    for (const RecordedBlock *block = next_after(recording, finisher, -1), *next; block;
+         block = next) {
+        next = next_after(recording, finisher, block->id);
+        uint64_t end = next ? next->id : volume(recording->launch.grid);
+        weights[block - recording->blocks.items] = (double)(end - covered);
+        covered = end;
+    }
+    return weights;
+}
+
+static void add_rows(const Recording *recording, RowRuns *runs, Turn turn, uint64_t rows) {
+    RowRun *last = runs->count ? &runs->items[runs->count - 1] : NULL;
+    if (last) {
+        double length = (double)length_of(recording, turn.block);
+        double last_length = (double)length_of(recording, last->turn.block);
+        if (fabs(length - last_length) * ALIKE_WITHIN <= length &&
+            fabs(turn.copies - last->turn.copies) * ALIKE_WITHIN <= turn.copies) {
+            if (rows > last->rows) last->turn = turn;
+            last->rows += rows;
+            return;
+        }
+    }
+    *PUSH(*runs) = (RowRun){turn, rows, 0, 0};
+}
+
+static RowRuns deal_rows(const Recording *recording, const double *weights, uint64_t width) {
+    const RecordedBlock *finisher = find_finisher(recording), *longest = NULL;
+    RowRuns runs = {0};
+    uint64_t filled = 0, undealt = volume(recording->launch.grid);
+    double work = 0;  // instructions, in the row that is being filled
+    for (const RecordedBlock *block = next_after(recording, finisher, -1); block;
+         block = next_after(recording, finisher, block->id)) {
+        uint64_t length = length_of(recording, block);
+        for (uint64_t left = (uint64_t)weights[block - recording->blocks.items]; left;) {
+            uint64_t whole_rows = filled ? 0 : left / width;
+            uint64_t taken = whole_rows ? whole_rows * width : smaller(left, width - filled);
+            left -= taken, undealt -= taken;
+            if (whole_rows) {
+                add_rows(recording, &runs, (Turn){block, .copies = (double)width}, whole_rows);
+                continue;
+            }
+            if (!filled || length > length_of(recording, longest)) longest = block;
+            filled += taken, work += (double)taken * (double)length;
+            if (filled < width && undealt) continue;
+            double copies = work / (double)length_of(recording, longest);
+            add_rows(recording, &runs, (Turn){longest, .copies = copies}, 1);
+            filled = 0, work = 0;
+        }
+    }
+    if (finisher && runs.count) {
+        RowRun *last = &runs.items[runs.count - 1];
+        Turn turn = {finisher, .copies = last->turn.copies, .finishes = true};
+        last->rows--;
+        *PUSH(runs) = (RowRun){turn, 1, 0, 0};
+    }
+    return runs;
+}
+
+static void add_turns(Aligner *aligner, RowRun *run, uint32_t wave, Assignment *work) {
+    uint64_t steps = 1;
+    run->turn.routes = allocate_zeroed(work->warps, sizeof(Route *));
+    for (uint32_t warp = 0; warp < work->warps; warp++) {
+        run->turn.routes[warp] = aligner_route(aligner, &run->turn.block->warps[warp]);
+        steps += run->turn.routes[warp]->count;
+    }
+    uint64_t waves = larger(FEWEST_WAVES, STEPS_FOR_A_RUN / steps / wave);
+    run->first_turn = work->turns.count;
+    run->turns = (uint32_t)smaller(run->rows, waves * wave + run->rows % wave);
+    for (uint32_t i = 0; i < run->turns; i++) *PUSH(work->turns) = run->turn;
+}
+
+// Cycles from one block's start to the next's, over all but the run's first waves.
+static double pace_of(const RowRun *run, const Turn *turns, uint32_t wave) {
+    const Turn *own = turns + run->first_turn;
+    uint32_t early = (uint32_t)larger(wave, run->turns / 4), late = run->turns - wave;
+    double between = 0;
+    for (uint32_t i = 0; i < wave; i++) between += own[late + i].start - own[early + i].start;
+    return between / wave / (late - early);
+}
+
+// How much longer the grid is than its recording, in which long warps were cut short.
+static double stretch_of(const Recording *recording, const RowRuns *runs) {
+    double kept = 0, total = 0;
+    for (const RowRun *run = runs->items; run < runs->items + runs->count; run++) {
+        const RecordedWarp *warps = run->turn.block->warps, *longest = warps;
+        for (const RecordedWarp *warp = warps; warp < warps + recording->warp_count; warp++)
+            if (warp->total > longest->total) longest = warp;
+        kept += (double)run->rows * (double)longest->kept;
+        total += (double)run->rows * (double)longest->total;
+    }
+    return kept ? total / kept : 1;
+}
+
+void time_grid(const Recording *recording, const double *weights, Aligner *aligner,
+               Assignment *work, Timeline *timeline) {
+    uint32_t wave = (uint32_t)smaller(work->block_slots, work->warp_slots / work->warps);
+    RowRuns runs = deal_rows(recording, weights, (uint64_t)work->gpu->multiprocessors);
+    for (uint32_t i = 0; i < runs.count; i++) add_turns(aligner, &runs.items[i], wave, work);
+    multiprocessor_run(work, timeline);
+    double cycles = timeline->cycles;
+    for (const RowRun *run = runs.items; run < runs.items + runs.count; run++) {
+        if (run->rows > run->turns)
+            cycles += (double)(run->rows - run->turns) * pace_of(run, work->turns.items, wave);
+        free(run->turn.routes);
+    }
+    double scale = timeline->cycles ? cycles * stretch_of(recording, &runs) / timeline->cycles : 0;
+    timeline->cycles *= scale;
+    timeline->dram_bytes *= scale;
+    for (int i = 0; i < RESOURCES; i++) timeline->busy[i] *= scale;
+    free(runs.items);
+    free(work->turns.items);
+}

@@ -1,0 +1,177 @@
+#include "sim/profile/recording.h"
+
+enum {
+    // A long warp is in a loop, so its start shows the pace of the rest.
+    MOST_INSTRUCTIONS = 1 << 15,
+    MOST_LINES = 1 << 14,
+    SPACED_BLOCKS = 6,
+    SPINS = 2,  // repeats of one volatile or atomic read, which then count as waiting
+};
+
+// What a block has had of one line. It is a Map's value.
+typedef union {
+    struct {
+        uint8_t fetched, loaded;  // a bit for each sector: by anyone, and by `warp`
+        uint16_t warp;            // the last to touch it
+        uint32_t when;            // that warp's lines_touched, then
+    };
+    uint64_t bits;
+} LineHistory;
+
+void recording_clear(Recording *recording) {
+    for (uint32_t i = 0; i < recording->blocks.count; i++) {
+        RecordedBlock *block = &recording->blocks.items[i];
+        for (uint32_t warp = 0; warp < recording->warp_count; warp++) {
+            free(block->warps[warp].runs.items);
+            free(block->warps[warp].accesses.items);
+        }
+        free(block->warps);
+        map_free(&block->lines);
+    }
+    free(recording->blocks.items);
+    free(recording->arrays.items);
+    free(recording->by_slot);
+    *recording = (Recording){.is_sample = recording->is_sample};
+}
+
+static void on_run_begins(void *state, Run *run) {
+    Recording *recording = state;
+    recording_clear(recording);
+    recording->kernel = run->kernel;
+    recording->launch = *run->launch;
+    recording->warp_count = (run->block_threads + LANES - 1) / LANES;
+    recording->by_slot = allocate_zeroed(run->resident_limit, sizeof *recording->by_slot);
+}
+
+// A grid's ends often differ from the rest, and so may the block that comes last.
+static bool is_telling(const Recording *recording, const Block *block) {
+    uint32_t count = block->run->block_count;
+    return recording->is_sample || block->id < 2 || block->id + 2 >= count ||
+           block->id % (count / SPACED_BLOCKS + 1) == 0 || recording->begun == count;
+}
+
+static void on_block_begins(void *state, Block *block) {
+    Recording *recording = state;
+    recording->begun++;
+    recording->by_slot[block->slot] = 0;
+    if (!is_telling(recording, block)) return;
+    *PUSH(recording->blocks) = (RecordedBlock){
+        .id = block->id, .warps = allocate_zeroed(recording->warp_count, sizeof(RecordedWarp))};
+    recording->by_slot[block->slot] = recording->blocks.count;
+    block->emits_instructions = true;
+}
+
+static RecordedBlock *recorded_block(const Recording *recording, const Warp *warp) {
+    uint32_t place = recording->by_slot[warp->block->slot];
+    return place ? &recording->blocks.items[place - 1] : NULL;
+}
+
+static void on_instruction(void *state, Warp *warp, const Instruction *instruction,
+                           LaneMask lanes) {
+    Recording *recording = state;
+    RecordedBlock *block = recorded_block(recording, warp);
+    if (!block || (!lanes && instruction->op != OP_BRANCH)) return;
+    RecordedWarp *own = &block->warps[warp->index];
+    own->total++;
+    recording->waits_for_others |=
+        warp->polls.count >= SPINS && warp->polls.instruction->space != SPACE_SHARED;
+    own->is_cut |= own->kept == MOST_INSTRUCTIONS || own->lines_touched >= MOST_LINES;
+    if (own->is_cut) return;
+    own->kept++;
+    StraightRun *last = own->runs.count ? &own->runs.items[own->runs.count - 1] : NULL;
+    if (last && last->first + last->count == instruction->pc)
+        last->count++;
+    else
+        *PUSH(own->runs) = (StraightRun){instruction->pc, 1};
+    if (is_memory_access(instruction)) PUSH(own->accesses)->space = SPACE_LOCAL;
+}
+
+static uint8_t array_number(Recording *recording, uint64_t address) {
+    uint32_t i = 0;
+    while (i < recording->arrays.count && recording->arrays.items[i].address != address) i++;
+    if (i == MOST_RECORDED_ARRAYS) return MOST_RECORDED_ARRAYS - 1;
+    if (i == recording->arrays.count) PUSH(recording->arrays)->address = address;
+    return (uint8_t)i;
+}
+
+static void widen(Span *span, uint64_t address, uint32_t size) {
+    span->low = span->high ? smaller(span->low, address) : address;
+    span->high = larger(span->high, address + size);
+}
+
+static uint8_t most_lanes_on_one_address(const Access *access) {
+    uint32_t most = 0;
+    for (LaneMask left = access->lanes; lane_count(left) > most;) {
+        LaneMask same = 0;
+        FOR_LANES (lane, left)
+            same |= access->at[lane] == access->at[first_lane(left)] ? lane_bit(lane) : 0;
+        most = larger(most, lane_count(same));
+        left &= ~same;
+    }
+    return (uint8_t)most;
+}
+
+static uint8_t with_partners(uint8_t sectors) {
+    return sectors | (sectors & 0x5) << 1 | (sectors & 0xA) >> 1;
+}
+
+static void touch_line(RecordedBlock *block, const Access *access, uint64_t line, uint8_t sectors,
+                       RecordedAccess *into) {
+    uint16_t index = (uint16_t)access->warp->index;
+    RecordedWarp *warp = &block->warps[index];
+    uint64_t *slot = map_slot(&block->lines, line);
+    LineHistory history = {.bits = *slot};
+    bool goes_through_l1 = access->instruction->op == OP_LOAD && !access->instruction->order;
+    uint8_t loaded = history.warp == index && goes_through_l1 ? history.loaded : 0;
+    into->lines++;
+    into->fetches += lane_count(with_partners(sectors) & ~history.fetched) / 2;
+    into->new_sectors += lane_count(sectors & ~loaded);
+    into->own_sectors += lane_count(sectors & loaded);
+    if (sectors & loaded)
+        into->reuse_distance = larger(into->reuse_distance, warp->lines_touched - history.when);
+    *slot = (LineHistory){{history.fetched | with_partners(sectors),
+                           goes_through_l1 ? loaded | sectors : 0, index, warp->lines_touched}}
+                .bits;
+}
+
+static void record_global(Recording *recording, RecordedBlock *block, const Access *access,
+                          RecordedAccess *into) {
+    into->array = array_number(recording, access->array.address);
+    RecordedArray *array = &recording->arrays.items[into->array];
+    uint8_t op = access->instruction->op;
+    Span *span = op == OP_LOAD ? &array->loaded : op == OP_STORE ? &array->stored : &array->atomics;
+    uint64_t lines[LANES];
+    uint8_t sectors[LANES] = {0};
+    uint32_t count = 0;
+    FOR_LANES (lane, access->lanes) {
+        uint64_t address = access->array.storage->address + access->at[lane];
+        uint32_t after = count;
+        while (after && lines[after - 1] != address / LINE_BYTES) after--;
+        if (!after) lines[count++] = address / LINE_BYTES, after = count;
+        sectors[after - 1] |= 1 << (address % LINE_BYTES / SECTOR_BYTES);
+        widen(span, address, access->size);
+    }
+    for (uint32_t i = 0; i < count; i++) touch_line(block, access, lines[i], sectors[i], into);
+    RecordedWarp *warp = &block->warps[access->warp->index];
+    warp->lines_touched += count;
+    // A warp that goes straight back to its lines finds them, however many they are.
+    into->reuse_distance -= smaller(into->reuse_distance, count);
+}
+
+static void on_access(void *state, Access *access) {
+    RecordedBlock *block = recorded_block(state, access->warp);
+    RecordedWarp *warp = block ? &block->warps[access->warp->index] : NULL;
+    if (!warp || warp->is_cut || !warp->accesses.count) return;
+    RecordedAccess *into = &warp->accesses.items[warp->accesses.count - 1];
+    into->space = access->array.space;
+    into->lanes += lane_count(access->lanes);
+    if (into->space != SPACE_SHARED && into->space != SPACE_GLOBAL) return;
+    into->wavefronts += bank_use(access).wavefronts;
+    if (access->instruction->op == OP_ATOMIC) into->collisions = most_lanes_on_one_address(access);
+    if (into->space == SPACE_GLOBAL) record_global(state, block, access, into);
+}
+
+const Observer RECORDER = {.run_begins = on_run_begins,
+                           .block_begins = on_block_begins,
+                           .instruction = on_instruction,
+                           .access = on_access};

@@ -1,0 +1,73 @@
+// What a few blocks of a launch did, instruction by instruction. The time model reads it.
+#pragma once
+
+#include "sim/profile/profile.h"
+
+enum {
+    FETCH_BYTES = 64,  // L2 reads two sectors from DRAM at a time
+    LINE_BYTES = 128,
+    MOST_RECORDED_ARRAYS = 32,  // any more share the last place
+};
+
+// Instructions that a warp ran one after another.
+typedef struct {
+    uint32_t first, count;
+} StraightRun;
+
+// One warp's load, store or atomic. Sectors are told apart by who in the block had them before.
+typedef struct {
+    uint8_t space, lanes;
+    uint8_t array;            // in Recording.arrays, if it is global
+    uint8_t wavefronts;       // passes through the banks, which shared memory and L1 have in common
+    uint8_t lines;            // that it touches
+    uint8_t collisions;       // of an atomic: the most lanes on one address
+    uint8_t fetches;          // pairs of sectors that no one in the block has touched
+    uint8_t new_sectors;      // that this warp has not loaded, or that must come from L2
+    uint8_t own_sectors;      // that it has
+    uint16_t reuse_distance;  // the lines that it has touched since then
+} RecordedAccess;
+
+typedef struct {
+    VECTOR(StraightRun) runs;
+    VECTOR(RecordedAccess) accesses;  // one for each load, store and atomic in `runs`
+    uint64_t kept, total;             // instructions: in `runs`, and with those of a long warp's end
+    uint32_t lines_touched;
+    bool is_cut;  // it is too long, and only `total` grows now
+} RecordedWarp;
+
+typedef struct {
+    uint32_t id;
+    RecordedWarp *warps;
+    Map lines;  // while it runs: what it has had of each line of global memory
+} RecordedBlock;
+
+typedef struct {
+    uint64_t low, high;  // addresses; both 0 if there were none
+} Span;
+
+typedef struct {
+    uint64_t address;  // of the allocation
+    Span loaded, stored, atomics;
+} RecordedArray;
+
+typedef struct {
+    const Kernel *kernel;  // NULL until a launch has been recorded
+    Launch launch;
+    uint32_t warp_count;           // in a block
+    VECTOR(RecordedBlock) blocks;  // in the order that they began
+    VECTOR(RecordedArray) arrays;
+    bool waits_for_others;  // some block could not go on until another had
+
+    bool is_sample;     // the blocks that run were chosen already, so each is recorded
+    uint32_t begun;     // blocks, recorded or not
+    uint32_t *by_slot;  // for each resident block, 1 + its place in `blocks`, or 0
+} Recording;
+
+extern const Observer RECORDER;  // its state is a Recording
+
+void recording_clear(Recording *recording);
+
+static inline bool is_memory_access(const Instruction *instruction) {
+    return instruction->op == OP_LOAD || instruction->op == OP_STORE ||
+           instruction->op == OP_ATOMIC;
+}

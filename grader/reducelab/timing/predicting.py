@@ -1,0 +1,130 @@
+"""Asks the time model how long a built lab would take on a GPU."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+
+from reducelab.base.errors import UsageError
+from reducelab.judge.outcomes import Case, CaseResult
+from reducelab.judge.running import judge_lab
+from reducelab.model.gpu_profile import GpuProfile
+from reducelab.model.lab import Lab
+from reducelab.model.prediction import Obstacle, Prediction
+from reducelab.model.problem import Problem
+from reducelab.model.source import Source
+from reducelab.toolchain import targets
+from reducelab.toolchain.building import Program, built_lab
+from reducelab.toolchain.discovery import find_toolchain
+
+# In warp instructions. The first is a fraction of a second's work.
+_BUDGET, _LAST_RESORT = 6_000_000, 100_000_000
+_SHRINKING = (4, 64, 1024)
+
+
+def target_for(gpu: GpuProfile) -> targets.Target:
+    """The model reads the machine code, so a file must be built for the profile's GPU."""
+    toolchain = find_toolchain()
+    if gpu.architecture not in toolchain.architectures:
+        raise UsageError(
+            f"nvcc {toolchain.version} makes no code for the {gpu.name} "
+            f"(sm_{gpu.architecture}), so its speed cannot be predicted here."
+        )
+    return targets.as_simulated(gpu.architecture)
+
+
+def built_for(
+    gpu: GpuProfile, lab: Lab, source: Source, *, cached: bool = True
+) -> AbstractContextManager[Program]:
+    return built_lab(lab, source, target_for(gpu), cached=cached)
+
+
+def predict(program: Program, problem: Problem, gpu: GpuProfile, n: int) -> Prediction:
+    """`program` must have been built for `gpu`. Its answer is not checked."""
+    result = run_timed(program, problem, gpu, n)
+    if result.status == "over-budget":
+        if shortened := _from_shorter_inputs(program, problem, gpu, result):
+            return shortened
+        result = run_timed(program, problem, gpu, n, _LAST_RESORT)
+    return _prediction(problem, gpu, result)
+
+
+def run_timed(
+    program: Program, problem: Problem, gpu: GpuProfile, n: int, budget: int = _BUDGET
+) -> CaseResult:
+    case = Case(n, "level", multiprocessors=gpu.multiprocessors, skip="similar", budget=budget)
+    return judge_lab(program, problem, [case], gpu=gpu).cases[0]
+
+
+def microseconds_of(result: CaseResult, gpu: GpuProfile) -> float:
+    costs = (each.predicted for each in result.calls[0].operations if each.predicted)
+    return gpu.constants["event_us"] + sum(cost.microseconds or 0 for cost in costs)
+
+
+def _from_shorter_inputs(
+    program: Program, problem: Problem, gpu: GpuProfile, unfinished: CaseResult
+) -> Prediction | None:
+    """A grid that stays the same as n grows takes a time that grows in a straight line."""
+    n = unfinished.case.n
+    tried = (run_timed(program, problem, gpu, n // each) for each in _SHRINKING)
+    longer = next((each for each in tried if each.status != "over-budget"), None)
+    if not longer or not _starts_alike(longer, unfinished):
+        return None
+    shorter = run_timed(program, problem, gpu, longer.case.n // 4)
+    far, near = _prediction(problem, gpu, longer), _prediction(problem, gpu, shorter)
+    if far.microseconds is None or near.microseconds is None:
+        return Prediction(gpu.name, n, far.obstacle or near.obstacle)
+    if not _starts_alike(shorter, unfinished):
+        return None
+    more = (far.microseconds - near.microseconds) * (n - far.n) / (far.n - near.n)
+    cost = far.cost and replace(far.cost, microseconds=(far.cost.microseconds or 0) + more)
+    return _with_time(replace(far, n=n, cost=cost), problem, gpu, far.microseconds + more)
+
+
+def _starts_alike(result: CaseResult, unfinished: CaseResult) -> bool:
+    def shapes(of: CaseResult) -> Sequence[object]:
+        return [(each.grid, each.block) for each in of.launches]
+
+    return shapes(result)[: len(unfinished.launches)] == shapes(unfinished)
+
+
+def _obstacle(result: CaseResult) -> Obstacle | None:
+    operations = result.calls[0].operations if result.calls else ()
+    if found := [each.predicted.obstacle for each in operations if each.predicted]:
+        if any(found):
+            return next(filter(None, found))
+    if result.status == "over-budget":
+        return "too-long"
+    has_refusal = any(each.error for each in operations if each.launch)
+    return "failed" if has_refusal or not result.passed else None
+
+
+def _prediction(problem: Problem, gpu: GpuProfile, result: CaseResult) -> Prediction:
+    if obstacle := _obstacle(result):
+        return Prediction(gpu.name, result.case.n, obstacle)
+    microseconds = microseconds_of(result, gpu)
+    operations = [(each, each.predicted) for each in result.calls[0].operations if each.predicted]
+    starting = gpu.constants["event_us"] + sum(c.start_microseconds or 0 for _, c in operations)
+    prediction = Prediction(gpu.name, result.case.n, limit="launches")
+    if operations:
+        chief, cost = max(operations, key=lambda pair: pair[1].microseconds or 0)
+        limit = "launches" if starting > microseconds / 2 else cost.limit
+        prediction = replace(prediction, limit=limit, launches=len(result.launches), cost=cost)
+        if launch := chief.launch:
+            shape = {"blocks": launch.blocks, "threads_per_block": launch.threads_per_block}
+            prediction = replace(prediction, kernel=launch.kernel, **shape)
+    return _with_time(prediction, problem, gpu, microseconds)
+
+
+def _with_time(
+    prediction: Prediction, problem: Problem, gpu: GpuProfile, microseconds: float
+) -> Prediction:
+    inputs = 2 if problem.operation == "dot" else 1
+    gbps = inputs * prediction.n * problem.element_bytes / max(microseconds, 1e-3) / 1e3
+    if gbps > max(gpu.pin_gbps, 1.02 * gpu.constants["dram_gbps"]):
+        return Prediction(gpu.name, prediction.n, "input-unread")
+    return replace(
+        prediction,
+        microseconds=round(microseconds, 2),
+        gbps=round(gbps, 2),
+        pin_share=round(gbps / gpu.pin_gbps, 4) if gpu.pin_gbps else None,
+    )
