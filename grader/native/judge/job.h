@@ -22,11 +22,11 @@ typedef struct {
 
 typedef struct {
     const char *report_path;
-    bool timed;  // the session's command is then a list of programs
+    bool timed;         // the session's command is then a list of programs
     bool is_unchecked;  // what is timed is a microbenchmark, which has no answer
     SessionOptions session;
     SimOptions sim;
-    GpuProfile gpu;  // to predict times for, if sim.records is set
+    GpuProfile gpu;             // to predict times for, if sim.records is set
     ResourceLimits own_limits;  // on this process, simulator included
     Problem problem;
     Detail detail;  // for a whole program

@@ -126,7 +126,8 @@ DeviceStatus serve_occupancy(Session *session, Exchange *exchange) {
                                                      shared_bytes, &blocks);
     Model *model = session->options.model;
     if (model && !status && blocks && !session->options.whole_program)
-        blocks = model_occupancy(model, sim_kernel(session->device, kernel->id), threads, shared_bytes, blocks);
+        blocks = model_occupancy(model, sim_kernel(session->device, kernel->id), threads,
+                                 shared_bytes, blocks);
     exchange->reply.values[0] = blocks;
     return status;
 }

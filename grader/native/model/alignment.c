@@ -117,7 +117,8 @@ static Match match(Aligner *aligner, uint32_t block, uint32_t place, bool is_len
     for (uint32_t passed = 0, unused = first; place < aligner->events.count; place++) {
         while (unused < end && aligner->matched[anchors[unused]] != NOWHERE) unused++;
         uint32_t i = unused, pc = aligner->events.items[place].pc;
-        while (i < end && (ops[anchors[i]].pc != pc || aligner->matched[anchors[i]] != NOWHERE)) i++;
+        while (i < end && (ops[anchors[i]].pc != pc || aligner->matched[anchors[i]] != NOWHERE))
+            i++;
         if (i < end) {
             aligner->matched[anchors[i]] = place;
             found = (Match){place + 1, found.cost + passed};
@@ -140,7 +141,8 @@ static Match match(Aligner *aligner, uint32_t block, uint32_t place, bool is_len
 }
 
 static void add_node(Aligner *aligner, Node node) {
-    for (uint32_t i = aligner->waiting[node.place]; i != NOWHERE; i = aligner->nodes.items[i].rival) {
+    for (uint32_t i = aligner->waiting[node.place]; i != NOWHERE;
+         i = aligner->nodes.items[i].rival) {
         Node *other = &aligner->nodes.items[i];
         if (other->block != node.block) continue;
         node.rival = other->rival;
@@ -283,7 +285,8 @@ static Route *trace_back(Aligner *aligner, uint32_t last) {
 static void list_events(Aligner *aligner, const RecordedWarp *warp) {
     uint32_t accesses = 0;
     aligner->events.count = 0;
-    for (const StraightRun *run = warp->runs.items; run < warp->runs.items + warp->runs.count; run++)
+    for (const StraightRun *run = warp->runs.items; run < warp->runs.items + warp->runs.count;
+         run++)
         for (uint32_t pc = run->first; pc < run->first + run->count; pc++) {
             uint32_t access = is_memory_access(instruction_at(aligner, pc)) ? accesses++ : NOWHERE;
             if (aligner->code->anchor_weights[pc]) *PUSH(aligner->events) = (Event){pc, access};

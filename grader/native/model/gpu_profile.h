@@ -10,21 +10,20 @@
     X(architecture) X(multiprocessors) X(threads_per_multiprocessor) X(blocks_per_multiprocessor) \
     X(registers_per_multiprocessor) X(shared_bytes_per_multiprocessor) X(reserved_shared_bytes) \
     X(l2_bytes) X(clock_mhz) \
-    X(event_us) X(launch_us) X(memset_us) X(copy_us) X(host_gbps) X(fetch_ns) \
-    X(block_start_ns) X(block_latency) X(warp_start_interval) \
+    X(event_us) X(launch_us) X(memset_us) X(copy_us) \
+    X(block_start_ns) X(block_latency) \
     X(integer_interval) X(multiply_interval) X(float_interval) \
     X(double_interval) X(double_latency) X(function_interval) X(function_latency) \
-    X(branch_latency) X(state_latency) X(state_interval) X(constant_latency) X(constant_interval) \
-    X(barrier_latency) X(barrier_interval) \
-    X(shared_latency) X(access_interval) X(store_interval) X(idle_latency) X(idle_interval) \
-    X(wavefront_interval) \
+    X(wide_issue) X(function_issue) X(branch_issue) X(branch_latency) X(control_interval) X(state_latency) X(constant_latency) \
+    X(barrier_latency) X(barrier_interval) X(barrier_store_latency) \
+    X(shared_latency) X(access_interval) X(store_interval) X(wavefront_interval) \
     X(shuffle_latency) X(shuffle_interval) X(redux_latency) X(redux_interval) \
     X(shared_atomic_interval) X(spin_latency) X(spin_interval) \
-    X(l1_latency) X(l1_line_interval) X(l1_fill_bytes_per_cycle) X(l2_latency_ns) X(l2_gbps) \
-    X(dram_latency_ns) X(dram_line_ns) X(dram_spread) X(dram_cold_ns) X(dram_gbps) X(dram_knee) \
-    X(dram_write_cost) X(l2_dirty_bytes) \
-    X(atomic_ns) X(atomic_lane_ns) X(atomic_latency_ns) \
-    X(atomic_stall_ns_per_mb) X(atomic_stall_growth) X(fence_latency) X(fence_interval)
+    X(l1_latency) X(l1_line_interval) X(l1_fill_interval) X(l1_fill_bytes_per_cycle) X(l2_latency_ns) X(l2_gbps) X(l2_write_gbps) \
+    X(dram_latency_ns) X(dram_far_ns) X(dram_line_ns) X(dram_spread) X(dram_load_spread) X(dram_unfairness) X(dram_cold_ns) X(dram_gbps) X(dram_knee) \
+    X(dram_scatter_cost) X(dram_write_cost) X(l2_dirty_bytes) \
+    X(atomic_ns) X(slow_atomic_ns) X(atomic_latency_ns) \
+    X(slice_ns_per_mb) X(slice_stall_ns_per_mb) X(fence_latency) X(fence_interval)
 // clang-format on
 
 typedef struct {

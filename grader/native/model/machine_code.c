@@ -5,8 +5,10 @@
 
 enum {
     OPCODE_MASK = 0x1FF,  // the three bits above it give the operands' form
-    FORM_CONSTANT = 5,
-    ADDRESS_BANK = 4,
+    LOAD_LOCAL = 0x183,
+    STORE_LOCAL = 0x187,
+    MULTIPLY_WIDE = 0x25,
+    MULTIPLY_HIGH = 0x27,
     ALWAYS = 7,  // the predicate that is true
     HOPPER = 90,
     SHARED_ATOMIC = 0x18C,
@@ -19,8 +21,8 @@ enum {
 static OpKind kind_of(uint32_t opcode) {
     // clang-format off
     switch (opcode) {
-        case 0x20: case 0x21: case 0x23: case 0x36: return KIND_FLOAT;  // FMUL FADD FFMA VIADD
-        case 0x24: case 0x25: case 0x26: case 0x27:                     // IMAD IDP
+        case 0x20: case 0x21: case 0x23: return KIND_FLOAT;  // FMUL FADD FFMA
+        case 0x24: case 0x25: case 0x26: case 0x27: case 0x36:  // IMAD IDP VIADD
         case 0x30: case 0x31: case 0x32: case 0x35: return KIND_MULTIPLY;  // HADD2 HFMA2 HMUL2
         case 0x28: case 0x29: case 0x2A: case 0x2B: return KIND_DOUBLE;
         case 0x119: case 0x11C: case 0x1C3: return KIND_STATE;             // S2R B2R S2UR
@@ -72,34 +74,20 @@ static MachineOp decode(const char *bytes, uint32_t next, uint32_t architecture)
     uint64_t words[2];
     memcpy(words, bytes, sizeof words);
     uint32_t opcode = words[0] & OPCODE_MASK;
-    MachineOp op = {
-        .kind = kind_of(opcode),
-        .opcode = (uint8_t)opcode,
-        .stall = field(words, 105, 4),
-        .written = field(words, 110, 3),
-        .read = field(words, 113, 3),
-        .waits = field(words, 116, SCOREBOARDS),
-        .is_conditional = field(words, 12, 4) != ALWAYS,
-        .is_aggregated = field(words, 0, 12) == COUNTING_ATOMIC,
-        .reads_address_bank =
-            field(words, 9, 3) == FORM_CONSTANT && field(words, 54, 5) == ADDRESS_BANK,
-        .target = NOWHERE};
+    MachineOp op = {.kind = kind_of(opcode),
+                    .opcode = (uint8_t)opcode,
+                    .stall = field(words, 105, 4),
+                    .written = field(words, 110, 3),
+                    .read = field(words, 113, 3),
+                    .waits = field(words, 116, SCOREBOARDS),
+                    .is_conditional = field(words, 12, 4) != ALWAYS,
+                    .is_aggregated = field(words, 0, 12) == COUNTING_ATOMIC,
+                    .is_local = opcode == LOAD_LOCAL || opcode == STORE_LOCAL,
+                    .is_wide = opcode == MULTIPLY_WIDE || opcode == MULTIPLY_HIGH,
+                    .target = NOWHERE};
     if (opcode == SHARED_SWAP && field(words, 87, 2)) op.kind = KIND_SPIN;
     if (op.kind == KIND_BRANCH || op.kind == KIND_CALL) decode_jump(&op, words, next, architecture);
     return op;
-}
-
-static uint32_t pc_on_line(const Module *module, uint32_t line) {
-    const uint32_t *lines = module->text_lines.items;
-    uint32_t low = 0, high = module->text_lines.count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (lines[middle] < line)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < module->text_lines.count && lines[low] == line ? low : NOWHERE;
 }
 
 static bool does_the_work_of(const MachineOp *op, const Instruction *instruction) {
@@ -112,6 +100,22 @@ static bool does_the_work_of(const MachineOp *op, const Instruction *instruction
         case OP_FENCE: return op->kind == KIND_FENCE;
         default: return false;
     }
+}
+
+// Inline assembly puts several instructions on one line.
+static uint32_t source_of(const Module *module, const MachineOp *op, uint32_t line) {
+    const uint32_t *lines = module->text_lines.items;
+    uint32_t low = 0, high = module->text_lines.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (lines[middle] < line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (uint32_t pc = low; pc < module->text_lines.count && lines[pc] == line; pc++)
+        if (does_the_work_of(op, &module->code.items[pc])) return pc;
+    return low < module->text_lines.count && lines[low] == line ? low : NOWHERE;
 }
 
 // What ptxas made of one PTX instruction.
@@ -142,17 +146,23 @@ static Translation *translations_of(MachineCode *code) {
     return by_pc;
 }
 
+// Otherwise its pieces could be taken for copies. A 64-bit integer takes two or three alike.
+static bool is_one_piece(const Instruction *instruction, const Translation *made) {
+    return made->ops == made->copies &&
+           (instruction->op == OP_BRANCH ||
+            (instruction->op == OP_ARITHMETIC && !arithmetic_is_long(&instruction->arithmetic)));
+}
+
 // A block of PTX that only computes has no anchor, so a loop of it would go unseen. It is given a
 // witness: the instruction that has most copies, as those show how far ptxas has unrolled it.
 static uint32_t choose_witness(const Module *module, const Translation *by_pc, uint32_t first,
                                uint32_t end) {
-    enum { SIMPLE_PIECES = 2 };
     uint32_t best = NOWHERE, best_score = 0;
     for (uint32_t pc = first; pc < end; pc++) {
         const Translation *made = &by_pc[pc];
         if (made->has_anchor) return NOWHERE;
         if (!made->ops || module->code.items[pc].op >= OP_RETURN) continue;
-        uint32_t score = made->ops <= SIMPLE_PIECES * made->copies ? 1 + made->copies : 1;
+        uint32_t score = is_one_piece(&module->code.items[pc], made) ? 1 + made->copies : 1;
         if (score >= best_score) best = pc, best_score = score;
     }
     return best;
@@ -192,7 +202,7 @@ MachineCode *machine_code_read(const Kernel *kernel, uint32_t architecture) {
     for (uint32_t i = 0; i < count; i++) {
         MachineOp *op = PUSH(code->ops);
         *op = decode(found.text.text + (size_t)i * MACHINE_OP_BYTES, i + 1, architecture);
-        op->pc = pc_on_line(module, found.text_lines[i]);
+        op->pc = source_of(module, op, found.text_lines[i]);
         if (op->target >= count) op->target = NOWHERE;
     }
     free(found.text_lines);

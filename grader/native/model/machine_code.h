@@ -38,16 +38,17 @@ typedef enum {
 
 typedef struct {
     uint8_t kind;
-    uint8_t opcode;           // enough of it to tell apart the pieces of one PTX instruction
-    uint8_t stall;            // cycles before the warp's next instruction
-    uint8_t written, read;    // the scoreboards that its result and its operands hold, if any
-    uint8_t waits;            // a bit for each scoreboard that must be clear first
-    bool is_conditional;      // it has a predicate
-    bool is_aggregated;       // an atomic that ptxas or the hardware combines across the warp
-    bool reads_address_bank;  // the constants that hold __device__ variables' addresses
-    bool is_anchor;           // it runs once each time that its PTX instruction does
-    uint32_t pc;              // that instruction, in Module.code, or NOWHERE
-    uint32_t target;          // of a branch or a call, or NOWHERE
+    uint8_t opcode;         // enough of it to tell apart the pieces of one PTX instruction
+    uint8_t stall;          // cycles before the warp's next instruction
+    uint8_t written, read;  // the scoreboards that its result and its operands hold, if any
+    uint8_t waits;          // a bit for each scoreboard that must be clear first
+    bool is_conditional;    // it has a predicate
+    bool is_aggregated;     // an atomic that ptxas or the hardware combines across the warp
+    bool is_local;          // a load or store in the thread's own stack, such as a spill
+    bool is_wide;           // a multiplication with a 64-bit product, which takes two passes
+    bool is_anchor;         // it runs once each time that its PTX instruction does
+    uint32_t pc;            // that instruction, in Module.code, or NOWHERE
+    uint32_t target;        // of a branch or a call, or NOWHERE
 } MachineOp;
 
 typedef struct {

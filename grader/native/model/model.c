@@ -10,12 +10,15 @@ enum {
     REGISTER_UNIT = 256,  // a warp's registers come in multiples of this
     REGISTER_FILES = 4,
     SHARED_UNIT = 128,
-    L1_OWN_BYTES = 28 << 10,  // of the array that L1 and shared memory divide, this stays L1's
-    L2_PARTITIONS = 2,        // each keeps its own copy of what its multiprocessors read
-    L2_SLICES = 64,           // at most so many lines take atomics at once
+    L1_OWN_BYTES = 28 << 10,    // of the array that L1 and shared memory divide, this stays L1's
+    L2_SLICES = 64,             // that can take atomics at once
+    SLICE_BYTES = 512,          // neighbouring addresses go to one
+    SMALL_MEMSET_BYTES = 4096,  // a larger one is a kernel
     MOST_LINES_SHOWN = 8,
 };
 static const double BINDING_SHARE = 0.7;  // a resource that is this busy is the limit
+static const double L2_USABLE_SHARE = 2.0 / 3;
+static const double HOST_GBPS = 12;  // assumed, since it depends on the host more than on the GPU
 static const double MEGABYTE = 1 << 20;
 
 static const char *const LIMIT_NAMES[LIMITS] = {
@@ -26,7 +29,6 @@ typedef struct {
     const Kernel *kernel;
     MachineCode *code;  // NULL if it could not be read
     Aligner *aligner;
-    bool is_cached;  // it has run since the last flush
 } KnownKernel;
 
 typedef struct {
@@ -74,7 +76,6 @@ void model_free(Model *model) {
 
 void model_flush(Model *model) {
     model->traffic += model->gpu.l2_bytes + 1;
-    for (uint32_t i = 0; i < model->kernels.count; i++) model->kernels.items[i]->is_cached = false;
 }
 
 static KnownKernel *know(Model *model, const Kernel *kernel) {
@@ -115,7 +116,8 @@ static Occupancy occupancy_of(const GpuProfile *gpu, const KnownKernel *known, u
     return occupancy;
 }
 
-int model_occupancy(Model *model, const Kernel *kernel, uint64_t threads, uint64_t dynamic_bytes, int otherwise) {
+int model_occupancy(Model *model, const Kernel *kernel, uint64_t threads, uint64_t dynamic_bytes,
+                    int otherwise) {
     const KnownKernel *known = know(model, kernel);
     uint64_t warps = (threads + LANES - 1) / LANES;
     if (!known->code || !warps) return otherwise;
@@ -141,7 +143,8 @@ typedef struct {
 static void add_traffic(const Recording *recording, const RecordedWarp *warp, double weight,
                         Traffic *by_array) {
     const RecordedAccess *access = warp->accesses.items;
-    for (const StraightRun *run = warp->runs.items; run < warp->runs.items + warp->runs.count; run++)
+    for (const StraightRun *run = warp->runs.items; run < warp->runs.items + warp->runs.count;
+         run++)
         for (uint32_t pc = run->first; pc < run->first + run->count; pc++) {
             const Instruction *instruction = &recording->kernel->module->code.items[pc];
             if (!is_memory_access(instruction)) continue;
@@ -150,8 +153,9 @@ static void add_traffic(const Recording *recording, const RecordedWarp *warp, do
             Traffic *traffic = &by_array[own->array];
             if (instruction->op == OP_LOAD) traffic->loaded += weight * own->fetches * FETCH_BYTES;
             if (instruction->op == OP_STORE)
-                traffic->stored += weight * own->new_sectors * SECTOR_BYTES;
-            if (instruction->variant == COMBINE_SWAP_IF_EQUAL) traffic->swaps += weight * own->lanes;
+                traffic->stored += weight * own->dirtied * SECTOR_BYTES;
+            if (instruction->variant == COMBINE_SWAP_IF_EQUAL)
+                traffic->swaps += weight * own->lanes;
         }
 }
 
@@ -161,7 +165,7 @@ static double bytes_in(Span span) {
 
 static bool is_cached(const Model *model, uint64_t allocation) {
     double since = (double)map_get(&model->cached_since, allocation);
-    return since && model->traffic - since <= model->gpu.l2_bytes / L2_PARTITIONS;
+    return since && model->traffic - since <= model->gpu.l2_bytes * L2_USABLE_SHARE;
 }
 
 // Of so many stored bytes, the share that L2 cannot simply keep.
@@ -188,11 +192,11 @@ static bool find_array_uses(Model *model, const Recording *recording, const doub
         bool reads_own_stores = traffic[i].stored && traffic[i].stored <= model->gpu.l2_dirty_bytes;
         // Blocks that load more than there is must be sharing it, and then one fetches for all.
         double distinct = fmin(1, bytes_in(array->loaded) / fmax(traffic[i].loaded, 1));
-        double lines = ceil(bytes_in(array->atomics) / LINE_BYTES);
-        uses[i] = (ArrayUse){is_cold && !reads_own_stores ? distinct : 0,
-                             write_share(&model->gpu, stored), fmin(fmax(lines, 1), L2_SLICES),
-                             is_cold};
-        is_contended |= traffic[i].swaps > lines * LINE_BYTES / sizeof(int) ||
+        double slices = ceil(bytes_in(array->atomics) / SLICE_BYTES);
+        uses[i] =
+            (ArrayUse){is_cold && !reads_own_stores ? distinct : 0,
+                       write_share(&model->gpu, stored), fmin(fmax(slices, 1), L2_SLICES), is_cold};
+        is_contended |= traffic[i].swaps > slices * SLICE_BYTES / sizeof(int) ||
                         (traffic[i].swaps > 1 && array->atomics.high - array->atomics.low <= 8);
     }
     return !is_contended;
@@ -206,20 +210,24 @@ static void note_cached(Model *model, const Recording *recording, double dram_by
         const RecordedArray *array = &recording->arrays.items[i];
         double written = bytes_in(array->stored) + bytes_in(array->atomics);
         double since = written ? fmax(before, model->traffic - written) : before;
-        if (written <= model->gpu.l2_bytes / L2_PARTITIONS)
+        if (written <= model->gpu.l2_bytes * L2_USABLE_SHARE)
             *map_slot(&model->cached_since, array->address) = (uint64_t)since;
     }
 }
 
-// While atomics queue up, a stream of loads stalls them further, and more so the longer it is.
-static double atomic_stall_cycles(const GpuProfile *gpu, const Timeline *timeline) {
-    static const double QUEUED_FROM = 0.8, REFERENCE_MEGABYTES = 64;
-    double megabytes = timeline->dram_bytes / MEGABYTE;
-    double queued = (timeline->busy[LIMIT_ATOMICS] / timeline->cycles - QUEUED_FROM) / (1 - QUEUED_FROM);
-    if (!megabytes || !(queued > 0)) return 0;
-    double each = gpu->atomic_stall_ns_per_mb +
-                  gpu->atomic_stall_growth * log2(megabytes / REFERENCE_MEGABYTES);
-    return cycles_in(gpu, fmax(each, 0) * megabytes * queued);
+// The slice of L2 that serves the atomics must also serve its share of the loads. Once it is the
+// limit, a stream too long for the TLB stalls it further. That last part is measured, not derived.
+static void share_the_slice(const GpuProfile *gpu, Timeline *timeline) {
+    static const double TLB_REACH_IN_L2S = 3, BINDS_FROM = 0.92;
+    double atomics = timeline->slice_cycles, bytes = timeline->dram_bytes;
+    if (!atomics) return;
+    double busy = atomics + cycles_in(gpu, gpu->slice_ns_per_mb * bytes / MEGABYTE);
+    double binding = fmin(fmax((busy / timeline->cycles - BINDS_FROM) / (1 - BINDS_FROM), 0), 1);
+    double unreached = fmax(bytes - TLB_REACH_IN_L2S * gpu->l2_bytes, 0) / MEGABYTE;
+    busy +=
+        binding * pow(atomics / busy, 2) * cycles_in(gpu, gpu->slice_stall_ns_per_mb * unreached);
+    if (busy <= timeline->cycles) return;
+    timeline->cycles = timeline->busy[LIMIT_ATOMICS] = busy + cycles_in(gpu, gpu->dram_latency_ns);
 }
 
 static Limit largest(const double *values, Limit first, Limit end) {
@@ -237,7 +245,8 @@ static Limit binding_limit(const Timeline *timeline) {
                           spent[LIMIT_DEPENDENCIES];
     if (spent[LIMIT_ATOMICS] > fmax(spent[LIMIT_LATENCY], in_the_block)) return LIMIT_ATOMICS;
     if (spent[LIMIT_LATENCY] >= in_the_block) return LIMIT_LATENCY;
-    return spent[LIMIT_BARRIERS] > spent[LIMIT_DEPENDENCIES] / 2 ? LIMIT_BARRIERS : LIMIT_DEPENDENCIES;
+    return spent[LIMIT_BARRIERS] > spent[LIMIT_DEPENDENCIES] / 2 ? LIMIT_BARRIERS
+                                                                 : LIMIT_DEPENDENCIES;
 }
 
 static const char *time_launch(Model *model, const Recording *recording, KnownKernel *known) {
@@ -252,24 +261,27 @@ static const char *time_launch(Model *model, const Recording *recording, KnownKe
     double *weights = block_weights(recording);
     ArrayUse uses[MOST_RECORDED_ARRAYS];
     bool is_steady = find_array_uses(model, recording, weights, uses);
-    double shared = (double)(resident * shared_bytes_taken(gpu, known->kernel, launch->shared_bytes));
-    Assignment work = {gpu, known->code, uses, recording->warp_count, occupancy.warp_slots,
+    double shared =
+        (double)(resident * shared_bytes_taken(gpu, known->kernel, launch->shared_bytes));
+    Assignment work = {gpu,
+                       known->code,
+                       uses,
+                       recording->warp_count,
+                       occupancy.warp_slots,
                        occupancy.block_slots,
                        .l1_bytes = gpu->shared_bytes_per_multiprocessor + L1_OWN_BYTES - shared,
-                       .is_code_cold = !known->is_cached};
+                       .stack_bytes = known->kernel->function->frame_bytes};
     Timeline *timeline = &prediction->timeline;
     timeline->by_site = allocate_zeroed(known->kernel->module->sites.count, sizeof(double[LIMITS]));
     if (is_steady) time_grid(recording, weights, known->aligner, &work, timeline);
     aligner_forget(known->aligner);
     free(weights);
     if (!is_steady) return "retrying";
+    share_the_slice(gpu, timeline);
     prediction->limit = binding_limit(timeline);
-    double stall = atomic_stall_cycles(gpu, timeline);
-    timeline->cycles += stall;
-    timeline->busy[LIMIT_ATOMICS] += stall;
+    if (timeline->dram_bytes) timeline->cycles += cycles_in(gpu, gpu->dram_cold_ns);
     prediction->microseconds += timeline->cycles / gpu->clock_mhz;
     prediction->occupancy = occupancy;
-    known->is_cached = true;
     note_cached(model, recording, timeline->dram_bytes);
     return NULL;
 }
@@ -292,11 +304,12 @@ void model_launch(Model *model, const Recording *recording) {
 
 void model_transfer(Model *model, Transfer kind, uint64_t to, uint64_t bytes) {
     const GpuProfile *gpu = &model->gpu;
-    Prediction *prediction = begin(model, kind == TRANSFER_MEMSET ? gpu->memset_us : gpu->copy_us);
+    double start = bytes <= SMALL_MEMSET_BYTES ? gpu->memset_us : gpu->launch_us;
+    Prediction *prediction = begin(model, kind == TRANSFER_COPY ? gpu->copy_us : start);
     double size = (double)bytes, read = kind == TRANSFER_COPY ? size : 0;
-    double through_dram = read + size * write_share(gpu, size) * gpu->dram_write_cost;
-    double nanoseconds = fmax(through_dram / gpu->dram_gbps, size / gpu->l2_gbps);
-    if (kind == TRANSFER_WITH_HOST) nanoseconds = size / gpu->host_gbps;
+    double through_dram = read + size * write_share(gpu, size) * (read ? gpu->dram_write_cost : 1);
+    double nanoseconds = fmax(through_dram / gpu->dram_gbps, size / gpu->l2_write_gbps);
+    if (kind == TRANSFER_WITH_HOST) nanoseconds = size / HOST_GBPS;
     prediction->microseconds += nanoseconds / 1000;
     model->microseconds += prediction->microseconds;
     if (to && !is_cached(model, to)) *map_slot(&model->cached_since, to) = (uint64_t)model->traffic;
@@ -340,8 +353,10 @@ static void write_launch(const GpuProfile *gpu, const Prediction *prediction, Js
     double resident = fmin(fit, prediction->blocks / gpu->multiprocessors);
     json_uint(json, "registers", prediction->kernel->code->registers);
     json_uint(json, "blocks_per_multiprocessor", fit);
-    json_double(json, "occupancy", resident * prediction->warps * LANES / gpu->threads_per_multiprocessor);
-    json_string(json, "occupancy_limit", resident < fit ? "grid" : prediction->occupancy.limited_by);
+    json_double(json, "occupancy",
+                resident * prediction->warps * LANES / gpu->threads_per_multiprocessor);
+    json_string(json, "occupancy_limit",
+                resident < fit ? "grid" : prediction->occupancy.limited_by);
     json_open(json, "busy", '{');
     for (int i = 0; i < RESOURCES; i++)
         json_double(json, LIMIT_NAMES[i],

@@ -9,19 +9,19 @@
 //
 // DRAM follows Little's law. With few bytes in flight a load takes the idle latency, and with many
 // it takes bytes / bandwidth. The knee between the two is measured. Loads also vary at random,
-// which matters where a barrier waits for the slowest.
+// with a long tail, which matters where a barrier waits for the slowest.
 #include "model/multiprocessor.h"
 
 #include <math.h>
 
 #include "base/random.h"
 
-enum { SCHEDULERS = 4, MOST_WARPS = 64, MOST_BLOCKS = 32, OPS_A_LINE = 8, WRITE_QUEUE_NS = 4000 };
+enum { SCHEDULERS = 4, MOST_WARPS = 64, MOST_BLOCKS = 32, WRITE_QUEUE_NS = 4000 };
 
 typedef struct {
-    Turn *turn;  // NULL if the slot is free
-    uint32_t alive, arrived;  // warps: in all, and at the barrier
-    double spin_free;         // when the next lane can win a compare-and-swap loop
+    Turn *turn;                       // NULL if the slot is free
+    uint32_t alive, arrived;          // warps: in all, and at the barrier
+    double spin_free;                 // when the next lane can win a compare-and-swap loop
     struct TimedWarp *ticket_holder;  // of a block that `finishes`, while it waits for the others
 } TimedBlock;
 
@@ -39,6 +39,7 @@ typedef struct TimedWarp {
     Wait ready;  // for `step`; never, while it is at a barrier
     Wait scoreboards[SCOREBOARDS];
     double issued;                 // its latest instruction
+    double last_served;            // when the path to shared memory and L1 is done with it
     double last_load, last_store;  // when they finish
     bool is_at_barrier;
     double spent[LIMITS];
@@ -69,13 +70,11 @@ typedef struct {
     TimedBlock blocks[MOST_BLOCKS];
     uint32_t started, block_count, warp_count;  // turns so far; what is resident
     uint32_t rotor;                             // the scheduler that gets the next warp
-    double starter_free, path_free, fill_free, barrier_free, fence_free, fetch_free;
+    double starter_free, path_free, fill_free, control_free, barrier_free, fence_free;
     double atomics_free[MOST_RECORDED_ARRAYS], atomics_busy[MOST_RECORDED_ARRAYS];
+    double slice_busy[MOST_RECORDED_ARRAYS];
     VECTOR(Flight) flights;  // a heap, soonest first
     double bytes_in_flight;
-    double dram_wakes;     // no load from DRAM ends before this; 0 until the first
-    double addresses_due;  // when the constants with variables' addresses arrive; likewise
-    double *lines_due;     // the same for each line of code, or NULL if it is all cached
     uint64_t random;
 } Multiprocessor;
 
@@ -122,26 +121,31 @@ static void land_until(Multiprocessor *sm, double now) {
 }
 
 // When `bytes`, which are the whole device's, have gone to or come from DRAM.
-static double use_dram(Multiprocessor *sm, double now, double bytes, uint32_t lines) {
+static double use_dram(Multiprocessor *sm, double now, double bytes, const RecordedAccess *access) {
     const GpuProfile *gpu = sm->gpu;
+    sm->timeline->dram_bytes += bytes;
+    if (access->is_scattered) bytes *= gpu->dram_scatter_cost;  // each piece opens a row of its own
     land_until(sm, now);
-    double idle = gpu->dram_latency_ns + gpu->dram_line_ns * log2(lines);
+    double idle = gpu->dram_latency_ns + gpu->dram_far_ns * sm->work->farness +
+                  gpu->dram_line_ns * log2(access->lines);
     double queued = (sm->bytes_in_flight + bytes) / gpu->dram_gbps;
     double mean = idle * pow(1 + pow(queued / idle, gpu->dram_knee), 1 / gpu->dram_knee);
-    double luck = gpu->dram_spread * idle * (-log(uniform(sm)) - 1);
-    if (!sm->dram_wakes) sm->dram_wakes = now + cycles_in(gpu, idle + gpu->dram_cold_ns);
+    double spread = gpu->dram_spread * idle + gpu->dram_load_spread * fmin(mean - idle, idle);
+    double exponential = -log(uniform(sm));
+    double luck = spread * (exponential * exponential / 2 - 1);  // its mean is 0
     double done = now + cycles_in(gpu, later(mean + luck, gpu->l2_latency_ns));
     take_off(sm, (Flight){done, bytes});
     sm->timeline->busy[LIMIT_DRAM] += cycles_in(gpu, bytes / gpu->dram_gbps);
-    sm->timeline->dram_bytes += bytes;
-    return later(done, sm->dram_wakes);
+    return done;
 }
 
 // When sectors have crossed between this multiprocessor and L2.
-static double cross_to_l2(Multiprocessor *sm, double now, uint32_t sectors, double copies) {
+static double cross_to_l2(Multiprocessor *sm, double now, uint32_t sectors, double copies,
+                          bool is_store) {
     double bytes = (double)sectors * SECTOR_BYTES;
-    double service = later(bytes / sm->gpu->l1_fill_bytes_per_cycle,
-                           cycles_in(sm->gpu, bytes * copies / sm->gpu->l2_gbps));
+    double gbps = is_store ? sm->gpu->l2_write_gbps : sm->gpu->l2_gbps;
+    double service =
+        later(bytes / sm->gpu->l1_fill_bytes_per_cycle, cycles_in(sm->gpu, bytes * copies / gbps));
     sm->timeline->busy[LIMIT_L2] += service;
     return queue(&sm->fill_free, now, service);
 }
@@ -151,15 +155,20 @@ static Wait load_global(Multiprocessor *sm, TimedWarp *warp, const RecordedAcces
     const GpuProfile *gpu = sm->gpu;
     double copies = warp->block->turn->copies;
     // Between a warp's two uses of a line, each other warp has loaded as much as it has.
-    double between = (double)access->reuse_distance * LINE_BYTES * sm->warp_count;
-    uint32_t sectors = access->new_sectors + (between > sm->work->l1_bytes) * access->own_sectors;
+    double between =
+        (double)LINE_BYTES * smaller((uint64_t)access->reuse_distance * sm->warp_count,
+                                     warp->block->turn->block->lines.count * sm->block_count);
+    uint32_t sectors = access->new_sectors + (between > sm->work->l1_bytes) * access->old_sectors;
     double bytes = uniform(sm) <= sm->work->arrays[access->array].miss_share
                        ? (double)access->fetches * FETCH_BYTES
                        : 0;
-    if (between * copies > gpu->l2_bytes) bytes += (double)access->own_sectors * SECTOR_BYTES;
-    double done = sectors ? cross_to_l2(sm, now, sectors, copies) : now + gpu->l1_latency;
+    if (between * copies > gpu->l2_bytes) bytes += (double)access->old_sectors * SECTOR_BYTES;
+    double filling = sectors * gpu->l1_fill_interval;
+    sm->path_free += filling;
+    sm->timeline->busy[LIMIT_L1] += filling;
+    double done = sectors ? cross_to_l2(sm, now, sectors, copies, false) : now + gpu->l1_latency;
     if (bytes)
-        done = use_dram(sm, done, bytes * copies, access->lines);
+        done = use_dram(sm, done, bytes * copies, access);
     else if (sectors)
         done += cycles_in(gpu, gpu->l2_latency_ns);
     warp->last_load = later(warp->last_load, done);  // a warp's loads return in order
@@ -177,11 +186,11 @@ static void note_store(Multiprocessor *sm, TimedWarp *warp, double done, Limit c
 static void store_global(Multiprocessor *sm, TimedWarp *warp, const RecordedAccess *access,
                          double now) {
     double copies = warp->block->turn->copies;
-    double done = cross_to_l2(sm, now, access->new_sectors, copies);
-    double bytes = smaller((uint64_t)access->fetches * FETCH_BYTES,
-                           (uint64_t)access->new_sectors * SECTOR_BYTES) *
-                   sm->work->arrays[access->array].write_share * sm->gpu->dram_write_cost;
-    if (bytes) done = use_dram(sm, done, bytes * copies, access->lines);
+    double done = cross_to_l2(sm, now, access->new_sectors, copies, true);
+    double bytes = access->dirtied * SECTOR_BYTES * sm->gpu->dram_write_cost;
+    if (access->is_partial) bytes += access->fetches * FETCH_BYTES;  // the rest must first be read
+    bytes *= sm->work->arrays[access->array].write_share;
+    if (bytes) done = use_dram(sm, done, bytes * copies, access);
     note_store(sm, warp, done, LIMIT_DRAM);
 }
 
@@ -189,15 +198,31 @@ static Wait update_global(Multiprocessor *sm, TimedWarp *warp, const RecordedAcc
                           double now) {
     const GpuProfile *gpu = sm->gpu;
     const ArrayUse *array = &sm->work->arrays[access->array];
-    uint32_t repeats = sm->ops[warp->step->op].is_aggregated ? 0 : access->collisions - 1;
-    double each = gpu->atomic_ns * access->lines + gpu->atomic_lane_ns * repeats;
-    double service = cycles_in(gpu, each) * warp->block->turn->copies / array->atomic_lines;
+    const MachineOp *op = &sm->ops[warp->step->op];
+    const Instruction *asked = &sm->work->code->module->code.items[op->pc];
+    bool is_slow = asked->is_float || (asked->size == 8 && asked->result_used);
+    uint32_t passes = access->lines + (op->is_aggregated ? 0 : access->collisions - 1);
+    double each = passes * (is_slow ? gpu->slow_atomic_ns : gpu->atomic_ns);
+    double service = cycles_in(gpu, each) * warp->block->turn->copies / array->atomic_slices;
     if (array->is_cold && !sm->atomics_free[access->array])
         now += cycles_in(gpu, later(gpu->dram_latency_ns - gpu->l2_latency_ns, 0));
     double done = queue(&sm->atomics_free[access->array], now, service);
     sm->atomics_busy[access->array] += service;
+    sm->slice_busy[access->array] +=
+        is_slow ? service * gpu->atomic_ns / gpu->slow_atomic_ns : service;
     note_store(sm, warp, done, LIMIT_ATOMICS);
     return (Wait){done + cycles_in(gpu, gpu->atomic_latency_ns), .cause = LIMIT_ATOMICS};
+}
+
+// Local memory is cached in L1, but every store also goes on to L2.
+static Wait use_stack(Multiprocessor *sm, TimedWarp *warp, const MachineOp *op, double now) {
+    const Instruction *asked = op->is_anchor ? &sm->work->code->module->code.items[op->pc] : NULL;
+    uint32_t sectors = asked ? asked->size * asked->elements : 4;
+    bool fits = (double)sm->work->stack_bytes * LANES * sm->warp_count <= sm->work->l1_bytes;
+    if (op->kind == KIND_LOAD && fits) return (Wait){now + sm->gpu->l1_latency, .cause = LIMIT_L1};
+    double done = cross_to_l2(sm, now, sectors, warp->block->turn->copies, op->kind == KIND_STORE);
+    if (op->kind == KIND_STORE) note_store(sm, warp, done, LIMIT_L2);
+    return (Wait){done + cycles_in(sm->gpu, sm->gpu->l2_latency_ns), .cause = LIMIT_L2};
 }
 
 // How long an instruction keeps the path to shared memory and L1.
@@ -230,15 +255,15 @@ static Wait use_memory_path(Multiprocessor *sm, TimedWarp *warp, const MachineOp
     const Step *step = warp->step;
     const RecordedAccess *access = step->access == NOWHERE ? NULL : &warp->accesses[step->access];
     bool is_global = access && access->space == SPACE_GLOBAL;
-    double service = step->is_idle ? gpu->idle_interval : path_cycles(gpu, op, access);
+    double service = path_cycles(gpu, op, access);
     sm->timeline->busy[is_global ? LIMIT_L1 : LIMIT_SHARED] += service;
-    double served = queue(&sm->path_free, now, service);
-    *operands_read = served + gpu->idle_latency;
+    double served = warp->last_served = queue(&sm->path_free, now, service);
+    *operands_read = served + gpu->shared_latency / 2;
     Wait result = {served + gpu->shared_latency, .cause = LIMIT_SHARED};
-    if (step->is_idle)
-        result.until = *operands_read;
-    else if (op->kind == KIND_SHUFFLE)
+    if (op->kind == KIND_SHUFFLE)
         result.until = served + gpu->shuffle_latency;
+    else if (op->is_local && !step->is_idle)
+        result = use_stack(sm, warp, op, served);
     else if (access && op->kind == KIND_SPIN)
         result.until = later(served, spin(gpu, warp->block, access, now));
     else if (is_global && op->kind == KIND_LOAD)
@@ -256,14 +281,7 @@ static void wait_for(TimedWarp *warp, Wait wait) {
 
 // Adds what the warp's next instruction must wait for.
 static void look_ahead(Multiprocessor *sm, TimedWarp *warp) {
-    uint32_t index = warp->step->op;
-    const MachineOp *op = &sm->ops[index];
-    if (sm->lines_due) {
-        double *due = &sm->lines_due[index / OPS_A_LINE];
-        if (!*due)
-            *due = queue(&sm->fetch_free, warp->ready.until, cycles_in(sm->gpu, sm->gpu->fetch_ns));
-        wait_for(warp, (Wait){*due, index, LIMIT_LAUNCHES});
-    }
+    const MachineOp *op = &sm->ops[warp->step->op];
     FOR_LANES (scoreboard, op->waits) wait_for(warp, warp->scoreboards[scoreboard]);
     warp->scheduler->is_stale = true;
 }
@@ -285,34 +303,36 @@ static void start_warp(Multiprocessor *sm, TimedBlock *block, uint32_t index, do
     TimedWarp *warp = sm->warps;
     while (warp->block) warp++;
     Scheduler *scheduler = &sm->schedulers[sm->rotor++ % SCHEDULERS];
-    *warp = (TimedWarp){block, scheduler, route->items, route->items + route->count,
+    *warp = (TimedWarp){block,
+                        scheduler,
+                        route->items,
+                        route->items + route->count,
                         block->turn->block->warps[index].accesses.items,
-                        .ready = {start, .cause = LIMIT_DEPENDENCIES}, .issued = start};
+                        .ready = {start, .cause = LIMIT_DEPENDENCIES},
+                        .issued = start};
     scheduler->warps[scheduler->count++] = warp;
     block->alive++;
     sm->warp_count++;
     look_ahead(sm, warp);
 }
 
-static int EARLY = -1, ROT;
 static void start_blocks(Multiprocessor *sm, double now) {
     Assignment *work = sm->work;
     const GpuProfile *gpu = sm->gpu;
-    if (EARLY < 0) EARLY = getenv("EARLY") != NULL, ROT = getenv("NOROT") == NULL;
     while (sm->started < work->turns.count && sm->block_count < work->block_slots &&
-           (EARLY ? sm->warp_count : sm->block_count * work->warps) + work->warps <= work->warp_slots) {
+           (sm->block_count + 1) * work->warps <= work->warp_slots) {
         TimedBlock *block = sm->blocks;
         while (block->turn) block++;
         Turn *turn = &work->turns.items[sm->started++];
-        double service = later(cycles_in(gpu, gpu->block_start_ns) * turn->copies,
-                               gpu->warp_start_interval * work->warps);
-        turn->start = queue(&sm->starter_free, now, service) - service;
+        double service = cycles_in(gpu, gpu->block_start_ns) * turn->copies;
+        // The rate is the whole device's, so one multiprocessor may take two blocks at once.
+        turn->start = later(now, queue(&sm->starter_free, now - service, service) - service);
         sm->timeline->busy[LIMIT_BLOCK_STARTS] += service;
         *block = (TimedBlock){.turn = turn};
         for (uint32_t index = 0; index < work->warps; index++)
-            start_warp(sm, block, index, turn->start + gpu->warp_start_interval * index);
+            start_warp(sm, block, index, turn->start + index);
         // Or every block's first warp, which often has most to do, would get the same scheduler.
-        sm->rotor += ROT && work->warps % SCHEDULERS == 0;
+        sm->rotor += work->warps % SCHEDULERS == 0;
         if (block->alive)
             sm->block_count++;
         else
@@ -347,8 +367,8 @@ static void end_warp(Multiprocessor *sm, TimedWarp *warp, double now) {
         for (int i = 0; i < LIMITS; i++) sm->timeline->critical[i] += warp->spent[i];
         block->turn = NULL;
         if (--sm->block_count == 1) hand_out_last_ticket(sm, now);
+        start_blocks(sm, now + sm->gpu->block_latency);
     }
-    start_blocks(sm, now + sm->gpu->block_latency);
 }
 
 static void account(Multiprocessor *sm, TimedWarp *warp, uint32_t op, Limit cause, double cycles) {
@@ -359,20 +379,25 @@ static void account(Multiprocessor *sm, TimedWarp *warp, uint32_t op, Limit caus
         sm->timeline->by_site[location_of(module, &module->code.items[pc])->site][cause] += cycles;
 }
 
+// A barrier cannot overtake the warp's stores.
+static double arrive(Multiprocessor *sm, const TimedWarp *warp, double now) {
+    return later(queue(&sm->barrier_free, now, sm->gpu->barrier_interval),
+                 warp->last_served + sm->gpu->barrier_store_latency);
+}
+
 static Wait use_unit(Multiprocessor *sm, TimedWarp *warp, const MachineOp *op, double now) {
     Scheduler *scheduler = warp->scheduler;
-    scheduler->unit_free[op->kind] = now + sm->intervals[op->kind];
-    scheduler->unit_busy[op->kind] += sm->intervals[op->kind];
-    Wait result = {now + sm->latencies[op->kind], .cause = LIMIT_DEPENDENCIES};
-    if (!op->reads_address_bank || !sm->work->is_code_cold) return result;
-    if (!sm->addresses_due) sm->addresses_due = now + cycles_in(sm->gpu, sm->gpu->dram_latency_ns);
-    result = (Wait){later(result.until, sm->addresses_due), warp->step->op, LIMIT_LATENCY};
-    if (op->written >= SCOREBOARDS) wait_for(warp, result);
-    return result;
+    double interval = sm->intervals[op->kind] * (1 + op->is_wide);
+    scheduler->unit_free[op->kind] = now + interval;
+    scheduler->unit_busy[op->kind] += interval;
+    if (op->kind == KIND_CONSTANT || op->kind == KIND_STATE)  // the schedulers share their unit
+        now = queue(&sm->control_free, now, sm->gpu->control_interval) - sm->gpu->control_interval;
+    return (Wait){now + sm->latencies[op->kind], .cause = LIMIT_DEPENDENCIES};
 }
 
 static void fence(Multiprocessor *sm, TimedWarp *warp, const MachineOp *op, double now) {
-    const Instruction *asked = op->pc == NOWHERE ? NULL : &sm->work->code->module->code.items[op->pc];
+    const Instruction *asked =
+        op->pc == NOWHERE ? NULL : &sm->work->code->module->code.items[op->pc];
     double done = now + sm->gpu->shared_latency;
     if (!asked || asked->scope == SCOPE_DEVICE)
         done = queue(&sm->fence_free, later(now, warp->last_store), sm->gpu->fence_interval) +
@@ -392,7 +417,9 @@ static void issue(Multiprocessor *sm, TimedWarp *warp, double now) {
     account(sm, warp, warp->ready.op, warp->ready.cause, warp->ready.until - warp->issued);
     account(sm, warp, step->op, LIMIT_ISSUE, now - warp->ready.until);
     warp->issued = now;
-    warp->scheduler->free = now + 1;
+    warp->scheduler->free = now + 1 + op->is_wide * sm->gpu->wide_issue +
+                            (op->kind == KIND_FUNCTION) * sm->gpu->function_issue +
+                            step->jumps * sm->gpu->branch_issue;
     warp->scheduler->issued++;
     warp->ready = (Wait){now + op->stall + step->jumps * sm->gpu->branch_latency, step->op,
                          LIMIT_DEPENDENCIES};
@@ -416,9 +443,9 @@ static void issue(Multiprocessor *sm, TimedWarp *warp, double now) {
         warp->is_at_barrier = true;
         warp->ready.until = INFINITY;
         block->arrived++;
-        release_barrier(sm, block, queue(&sm->barrier_free, now, sm->gpu->barrier_interval));
-    } else if (result.cause == LIMIT_ATOMICS && op->written < SCOREBOARDS && block->turn->finishes &&
-               sm->block_count > 1 && !block->ticket_holder) {
+        release_barrier(sm, block, arrive(sm, warp, now));
+    } else if (result.cause == LIMIT_ATOMICS && op->written < SCOREBOARDS &&
+               block->turn->finishes && sm->block_count > 1 && !block->ticket_holder) {
         block->ticket_holder = warp;
         warp->ready.until = INFINITY;
     }
@@ -447,8 +474,8 @@ static void describe_units(Multiprocessor *sm) {
         [KIND_FLOAT] = {gpu->float_interval},
         [KIND_DOUBLE] = {gpu->double_interval, gpu->double_latency},
         [KIND_FUNCTION] = {gpu->function_interval, gpu->function_latency},
-        [KIND_STATE] = {gpu->state_interval, gpu->state_latency},
-        [KIND_CONSTANT] = {gpu->constant_interval, gpu->constant_latency},
+        [KIND_STATE] = {0, gpu->state_latency},
+        [KIND_CONSTANT] = {0, gpu->constant_latency},
         [KIND_REDUX] = {gpu->redux_interval, gpu->redux_latency}};
     for (int kind = 0; kind < SCHEDULER_UNITS; kind++) {
         sm->intervals[kind] = units[kind][0];
@@ -456,14 +483,17 @@ static void describe_units(Multiprocessor *sm) {
     }
 }
 
-static void sum_up(const Multiprocessor *sm, double busy[RESOURCES]) {
+static void sum_up(const Multiprocessor *sm, Timeline *timeline) {
+    double *busy = timeline->busy;
     for (const Scheduler *each = sm->schedulers; each < sm->schedulers + SCHEDULERS; each++) {
         busy[LIMIT_ISSUE] = later(busy[LIMIT_ISSUE], each->issued);
         for (int kind = 0; kind < SCHEDULER_UNITS; kind++)
             busy[LIMIT_ISSUE] = later(busy[LIMIT_ISSUE], each->unit_busy[kind]);
     }
-    for (int array = 0; array < MOST_RECORDED_ARRAYS; array++)
+    for (int array = 0; array < MOST_RECORDED_ARRAYS; array++) {
         busy[LIMIT_ATOMICS] = later(busy[LIMIT_ATOMICS], sm->atomics_busy[array]);
+        timeline->slice_cycles = later(timeline->slice_cycles, sm->slice_busy[array]);
+    }
     // They are one path, so whichever uses it more is charged with all of it.
     Limit chief = busy[LIMIT_L1] > busy[LIMIT_SHARED] ? LIMIT_L1 : LIMIT_SHARED;
     busy[chief] = busy[LIMIT_L1] + busy[LIMIT_SHARED];
@@ -473,8 +503,6 @@ void multiprocessor_run(Assignment *work, Timeline *timeline) {
     Multiprocessor *sm = allocate_zeroed(1, sizeof *sm);
     *sm = (Multiprocessor){
         .work = work, .gpu = work->gpu, .ops = work->code->ops.items, .timeline = timeline};
-    if (work->is_code_cold)
-        sm->lines_due = allocate_zeroed(work->code->ops.count / OPS_A_LINE + 1, sizeof(double));
     describe_units(sm);
     start_blocks(sm, 0);
     while (sm->block_count) {
@@ -486,8 +514,7 @@ void multiprocessor_run(Assignment *work, Timeline *timeline) {
         if (isinf(soonest->next_time)) break;  // only a damaged route leaves every warp waiting
         issue(sm, soonest->next, soonest->next_time);
     }
-    sum_up(sm, timeline->busy);
+    sum_up(sm, timeline);
     free(sm->flights.items);
-    free(sm->lines_due);
     free(sm);
 }

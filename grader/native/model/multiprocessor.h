@@ -23,10 +23,10 @@ typedef enum {
 
 // How the launch as a whole uses an array of global memory.
 typedef struct {
-    double miss_share;    // of a block's first loads of a sector, those that go on to DRAM
-    double write_share;   // of its stores, those that reach DRAM before the launch ends
-    double atomic_lines;  // over which its atomics are spread
-    bool is_cold;         // nothing has brought it into L2
+    double miss_share;     // of a block's first loads of a sector, those that go on to DRAM
+    double write_share;    // of its stores, those that reach DRAM before the launch ends
+    double atomic_slices;  // of L2, over which its atomics are spread
+    bool is_cold;          // nothing has brought it into L2
 } ArrayUse;
 
 // A block for this multiprocessor to run, which stands for one on each of the others too.
@@ -45,17 +45,20 @@ typedef struct {
     uint32_t warps;        // in a block
     uint32_t warp_slots;   // that the registers leave room for
     uint32_t block_slots;  // that shared memory leaves room for
+    double
+        farness;  // 1 if the multiprocessor furthest from memory sets the time, 0 if the mean does
     double l1_bytes;
-    bool is_code_cold;
+    uint32_t stack_bytes;  // of each thread's local arrays
     VECTOR(Turn) turns;
 } Assignment;
 
 typedef struct {
     double cycles;
-    double busy[RESOURCES];      // in cycles
-    double critical[LIMITS];     // what the last warp of each block spent its time on
+    double busy[RESOURCES];     // in cycles
+    double critical[LIMITS];    // what the last warp of each block spent its time on
     double (*by_site)[LIMITS];  // the same for all warps, by source line; the caller's memory
-    double dram_bytes;           // for the whole device
+    double slice_cycles;        // for which atomics keep the busiest slice of L2 from serving loads
+    double dram_bytes;          // for the whole device
 } Timeline;
 
 void multiprocessor_run(Assignment *work, Timeline *timeline);

@@ -16,13 +16,6 @@ typedef struct {
 
 typedef VECTOR(RowRun) RowRuns;
 
-static uint64_t length_of(const Recording *recording, const RecordedBlock *block) {
-    uint64_t instructions = 0;
-    for (uint32_t warp = 0; warp < recording->warp_count; warp++)
-        instructions += block->warps[warp].total;
-    return larger(instructions, 1);
-}
-
 // The block that ran last, if it read what the others' atomics had left and may act on that.
 static const RecordedBlock *find_finisher(const Recording *recording) {
     if (recording->blocks.count < 2) return NULL;
@@ -61,11 +54,11 @@ double *block_weights(const Recording *recording) {
     return weights;
 }
 
-static void add_rows(const Recording *recording, RowRuns *runs, Turn turn, uint64_t rows) {
+static void add_rows(RowRuns *runs, Turn turn, uint64_t rows) {
     RowRun *last = runs->count ? &runs->items[runs->count - 1] : NULL;
     if (last) {
-        double length = (double)length_of(recording, turn.block);
-        double last_length = (double)length_of(recording, last->turn.block);
+        double length = (double)turn.block->total;
+        double last_length = (double)last->turn.block->total;
         if (fabs(length - last_length) * ALIKE_WITHIN <= length &&
             fabs(turn.copies - last->turn.copies) * ALIKE_WITHIN <= turn.copies) {
             if (rows > last->rows) last->turn = turn;
@@ -83,20 +76,20 @@ static RowRuns deal_rows(const Recording *recording, const double *weights, uint
     double work = 0;  // instructions, in the row that is being filled
     for (const RecordedBlock *block = next_after(recording, finisher, -1); block;
          block = next_after(recording, finisher, block->id)) {
-        uint64_t length = length_of(recording, block);
+        uint64_t length = block->total;
         for (uint64_t left = (uint64_t)weights[block - recording->blocks.items]; left;) {
             uint64_t whole_rows = filled ? 0 : left / width;
             uint64_t taken = whole_rows ? whole_rows * width : smaller(left, width - filled);
             left -= taken, undealt -= taken;
             if (whole_rows) {
-                add_rows(recording, &runs, (Turn){block, .copies = (double)width}, whole_rows);
+                add_rows(&runs, (Turn){block, .copies = (double)width}, whole_rows);
                 continue;
             }
-            if (!filled || length > length_of(recording, longest)) longest = block;
+            if (!filled || length > longest->total) longest = block;
             filled += taken, work += (double)taken * (double)length;
             if (filled < width && undealt) continue;
-            double copies = work / (double)length_of(recording, longest);
-            add_rows(recording, &runs, (Turn){longest, .copies = copies}, 1);
+            double copies = work / (double)longest->total;
+            add_rows(&runs, (Turn){longest, .copies = copies}, 1);
             filled = 0, work = 0;
         }
     }
@@ -132,14 +125,11 @@ static double pace_of(const RowRun *run, const Turn *turns, uint32_t wave) {
 }
 
 // How much longer the grid is than its recording, in which long warps were cut short.
-static double stretch_of(const Recording *recording, const RowRuns *runs) {
+static double stretch_of(const RowRuns *runs) {
     double kept = 0, total = 0;
     for (const RowRun *run = runs->items; run < runs->items + runs->count; run++) {
-        const RecordedWarp *warps = run->turn.block->warps, *longest = warps;
-        for (const RecordedWarp *warp = warps; warp < warps + recording->warp_count; warp++)
-            if (warp->total > longest->total) longest = warp;
-        kept += (double)run->rows * (double)longest->kept;
-        total += (double)run->rows * (double)longest->total;
+        kept += (double)run->rows * (double)run->turn.block->kept;
+        total += (double)run->rows * (double)run->turn.block->total;
     }
     return kept ? total / kept : 1;
 }
@@ -149,6 +139,9 @@ void time_grid(const Recording *recording, const double *weights, Aligner *align
     uint32_t wave = (uint32_t)smaller(work->block_slots, work->warp_slots / work->warps);
     RowRuns runs = deal_rows(recording, weights, (uint64_t)work->gpu->multiprocessors);
     for (uint32_t i = 0; i < runs.count; i++) add_turns(aligner, &runs.items[i], wave, work);
+    // Over many waves, the faster multiprocessors take more of the blocks.
+    work->farness =
+        fmin(1, 2 * wave * work->gpu->multiprocessors / (double)volume(recording->launch.grid));
     multiprocessor_run(work, timeline);
     double cycles = timeline->cycles;
     for (const RowRun *run = runs.items; run < runs.items + runs.count; run++) {
@@ -156,10 +149,14 @@ void time_grid(const Recording *recording, const double *weights, Aligner *align
             cycles += (double)(run->rows - run->turns) * pace_of(run, work->turns.items, wave);
         free(run->turn.routes);
     }
-    double scale = timeline->cycles ? cycles * stretch_of(recording, &runs) / timeline->cycles : 0;
+    double scale = timeline->cycles ? cycles * stretch_of(&runs) / timeline->cycles : 0;
     timeline->cycles *= scale;
     timeline->dram_bytes *= scale;
+    timeline->slice_cycles *= scale;
     for (int i = 0; i < RESOURCES; i++) timeline->busy[i] *= scale;
+    // Under load, some multiprocessors get less than their share, and no other can take their work.
+    double load = timeline->busy[LIMIT_DRAM] / fmax(timeline->cycles, 1);
+    timeline->cycles *= 1 + work->gpu->dram_unfairness * work->farness * load * load;
     free(runs.items);
     free(work->turns.items);
 }

@@ -73,11 +73,6 @@ static void hand_over_to_host(const Run *run) {
                                run->printed.count);
 }
 
-// Values may then be wrong, so no check could be believed.
-static bool is_only_timed(const Machine *machine) {
-    return machine->options.skipping == SKIP_SIMILAR;
-}
-
 // Observers hear each event in this order. `races` is NULL if that check is off.
 static void attach_observers(Sim *sim, Races *races) {
     Machine *machine = &sim->machine;

@@ -11,9 +11,9 @@ typedef struct {
     Findings findings;
     Taints taints;
     ReadOnlyLoads read_only_loads;
-    Profile profile;  // of the latest launch
-    Trace trace;      // likewise
-    Sampler sampler;  // likewise
+    Profile profile;      // of the latest launch
+    Trace trace;          // likewise
+    Sampler sampler;      // likewise
     Recording recording;  // likewise
 } Sim;
 

@@ -29,8 +29,7 @@ enum {
     MOST_BLOCKS_RUN = 2048,         // past this, there is no pattern to find
     MOST_EFFECTS = 1 << 14,
     MOST_SIMILAR_BLOCKS_RUN = 64,  // past this, all the rest count as similar
-    MOST_SIMILAR_STORES = 1 << 21,  // more are results, and steer nothing
-    SIMILAR_WITHIN = 50,  // one part in this many
+    SIMILAR_WITHIN = 50,           // one part in this many
 };
 
 // One lane's access to one element of global memory, other than the input.
@@ -73,16 +72,12 @@ static bool can_be_repeated(const Access *access) {
             instruction->arithmetic.float_bits[0] == 8 * instruction->size);
 }
 
-static bool is_rough(const Run *run) {
-    return run->machine->options.skipping == SKIP_SIMILAR;
-}
-
 static void on_access(void *state, Access *access) {
     Footprint *footprint = ((Sampler *)state)->recording;
     if (access->array.space != SPACE_GLOBAL) return;
     const Machine *machine = access->warp->run->machine;
     const Instruction *instruction = access->instruction;
-    if (is_rough(access->warp->run) && instruction->op == OP_LOAD) return;
+    if (is_only_timed(machine) && instruction->op == OP_LOAD) return;
     if (access->is_input || access->array.address == machine->second_input_address) {
         footprint->is_unique |=
             machine->options.skipping == SKIP_IDLE || instruction->op != OP_LOAD;
@@ -91,7 +86,7 @@ static void on_access(void *state, Access *access) {
     }
     bool is_repeatable = can_be_repeated(access) && footprint->effects.count <= MOST_EFFECTS;
     footprint->is_unique |= !is_repeatable;
-    if (is_rough(access->warp->run) ? !is_repeatable : footprint->is_unique) return;
+    if (is_only_timed(machine) ? !is_repeatable : footprint->is_unique) return;
     for (uint64_t element = 0; element < instruction->elements; element++)
         FOR_LANES (lane, access->lanes)
             *PUSH(footprint->effects) = (Effect){
@@ -251,7 +246,9 @@ static void stand_in(Sampler *sampler, const Footprint *low, const Footprint *hi
         const Effect *effect = &low->effects.items[j];
         if (effect->instruction->op == OP_LOAD) continue;
         uint64_t step = effect_stride(low, high, j);
-        if (step && is_rough(run) && (uint64_t)run->block_count * low->effects.count > MOST_SIMILAR_STORES) continue;
+        if (is_only_timed(run->machine) &&
+            (uint64_t)llabs((int64_t)step) * run->block_count > MOST_TIMED_BYTES / 8)
+            continue;
         uint64_t at = effect->at, saved_page = UINT64_MAX;
         for (uint64_t left = step ? between : 1; left > 0 && !run->status; left--) {
             at += step;
@@ -270,7 +267,8 @@ static void stand_in(Sampler *sampler, const Footprint *low, const Footprint *hi
 static bool is_like_both(const Sampler *sampler, const Footprint *low, const Footprint *between,
                          const Footprint *high) {
     if (has_stopped(sampler)) return false;
-    if (!is_rough(sampler->block->run)) return are_alike((const Footprint *[]){low, between, high});
+    if (!is_only_timed(sampler->block->run->machine))
+        return are_alike((const Footprint *[]){low, between, high});
     return sampler->blocks_run > MOST_SIMILAR_BLOCKS_RUN || are_similar(low, between, high);
 }
 
@@ -320,6 +318,7 @@ void sample_grid(Run *run, void *state) {
     Sampler *sampler = state;
     *sampler = (Sampler){.block = block_create(run, 0), .schedule = random_next(&run->random)};
     uint32_t last_to_finish = random_next(&run->random) % run->block_count;
+    if (is_only_timed(run->machine)) last_to_finish = 0;  // so that fewer blocks run
     cover(sampler, 0, last_to_finish);
     cover(sampler, last_to_finish + 1, run->block_count);
     run_and_forget(sampler, last_to_finish);
@@ -329,7 +328,7 @@ void sample_grid(Run *run, void *state) {
 bool is_worth_sampling(const Machine *machine, const Launch *launch) {
     const SimOptions *options = &machine->options;
     uint64_t blocks = volume(launch->grid), threads = blocks * volume(launch->block);
-    if (options->skipping == SKIP_SIMILAR) return true;
+    if (is_only_timed(machine)) return true;
     if (!options->skipping || launch->cooperative || blocks <= FEWEST_BLOCKS) return false;
     // Bytes for threads: four or eight threads to an element, so that most must be idle.
     return options->skipping == SKIP_ALIKE ||

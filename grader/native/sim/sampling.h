@@ -16,4 +16,4 @@ extern const Observer FOOTPRINT_RECORDER;  // its state is the Sampler
 
 bool is_worth_sampling(const Machine *machine, const Launch *launch);
 // A driver for run_kernel, with the Sampler as its context.
-void sample_grid(Run *run, void *sampler);
+void sample_grid(Run *run, void *state);

@@ -95,8 +95,8 @@ const Kernel *sim_kernel(Device *device, int id) {
 
 SimProgress sim_progress(Device *device) {
     const Sim *sim = (Sim *)device;
-    return (SimProgress){sim->machine.is_over_budget, sim->machine.steps_spent,
-                         sim->machine.printf_calls, sim->sampler.skipped_blocks,
+    return (SimProgress){sim->machine.is_over_budget,      sim->machine.steps_spent,
+                         sim->machine.printf_calls,        sim->sampler.skipped_blocks,
                          sim->sampler.skipped_input_bytes, sim->machine.fault != DEVICE_OK};
 }
 

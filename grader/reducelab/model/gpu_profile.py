@@ -23,7 +23,8 @@ ATTRIBUTES = {
     "l2_bytes": (38, 1 << 30),
 }
 _MAY_BE_ZERO = ("reserved_shared_bytes",)
-_RATES = ("_mhz", "_gbps", "_per_cycle", "_knee", "dram_latency_ns")  # the model divides by them
+_RATES = ("_mhz", "_gbps", "_per_cycle", "_knee", "_dirty_bytes")
+_DIVISORS = ("dram_latency_ns", "slow_atomic_ns")
 _LARGEST_CONSTANT = 1e9
 
 
@@ -46,6 +47,11 @@ class GpuProfile:
         lines += ["", "[attributes]", *(f"{k} = {v}" for k, v in self.attributes.items())]
         lines += ["", "[constants]", *(f"{k} = {v!r}" for k, v in self.constants.items())]
         return "\n".join(lines) + "\n"
+
+
+def is_rate(constant: str) -> bool:
+    """More of such a constant means less time. The others are times."""
+    return constant.endswith(_RATES)
 
 
 def shipped_names() -> list[str]:
@@ -74,7 +80,7 @@ def _read(file: Path) -> GpuProfile:
         pin_gbps=_constant(table, "pin_gbps", may_be_zero=True),
         attributes={key: _attribute(attributes, key) for key in ATTRIBUTES},
         constants={
-            key: _constant(constants, key, may_be_zero=not key.endswith(_RATES))
+            key: _constant(constants, key, may_be_zero=not (is_rate(key) or key in _DIVISORS))
             for key in names.values
         },
     )

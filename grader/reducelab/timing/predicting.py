@@ -17,7 +17,7 @@ from reducelab.toolchain.building import Program, built_lab
 from reducelab.toolchain.discovery import find_toolchain
 
 # In warp instructions. The first is a fraction of a second's work.
-_BUDGET, _LAST_RESORT = 6_000_000, 100_000_000
+_BUDGET, _LAST_RESORT = 10_000_000, 100_000_000
 _SHRINKING = (4, 64, 1024)
 
 

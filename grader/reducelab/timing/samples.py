@@ -39,13 +39,18 @@ class Heat:
         return self.input_bytes / self.programs[program].microseconds / 1e3
 
     @property
+    def intrusion(self) -> str:
+        is_shared = self.sharing > _MOST_SHARING
+        return f"another process had the GPU {self.sharing:.0%} of the time" if is_shared else ""
+
+    @property
     def disturbance(self) -> str:
         """Why these times cannot be trusted, or nothing.
 
         Only the reference's spread counts, or a slow submission could jitter to be excused.
         """
-        if self.sharing > _MOST_SHARING:
-            return f"another process had the GPU {self.sharing:.0%} of the time"
+        if self.intrusion:
+            return self.intrusion
         spread = self.programs[-1].spread
         if self.n >= STEADY_N and spread > _MOST_SPREAD:
             return f"the reference's times varied by {spread:.0%}"

@@ -64,10 +64,12 @@ def time_programs(
     *,
     runs: int,
     subject: str,
+    checked: bool = True,
 ) -> Timing:
     """Times programs with `lab`'s signature, the reference last. A disturbed size is tried again.
 
-    Raises ProgramFailedError for the first program that goes wrong.
+    Raises ProgramFailedError for the first program that goes wrong. Microbenchmarks give no
+    answer and need not read their input, so they are not `checked`.
     """
     timing = Timing()
     with gpu_lock(gpu, progress):
@@ -76,21 +78,23 @@ def time_programs(
             if attempt:
                 progress(f"timing {subject} again, since something else was using the GPU")
                 time.sleep(_RETRY_PAUSE_SECONDS)
-            for reported in _run_heats(lab, programs, sizes, runs):
+            for reported in _run_heats(lab, programs, sizes, runs, checked):
                 timing.add(reported)
-            sizes = [n for n, heat in timing.heats.items() if heat.disturbance]
+            heats = timing.heats.items()
+            sizes = [n for n, heat in heats if (heat.disturbance if checked else heat.intrusion)]
             if not sizes:
                 break
-    for heat in timing.heats.values():
+    for heat in timing.heats.values() if checked else ():
         _refuse_impossible(gpu, heat)
     return timing
 
 
 def _run_heats(
-    lab: Lab, programs: Sequence[Program], sizes: Sequence[int], runs: int
+    lab: Lab, programs: Sequence[Program], sizes: Sequence[int], runs: int, checked: bool
 ) -> list[Json]:
     # Never the check's seed: a submission that knew it would know every input.
     options = [f"--seed={secrets.randbits(63)}", *(f"--case=n={n},calls={runs}" for n in sizes)]
+    options.append(f"--unchecked={not checked:d}")
     files = [str(program.path) for program in programs]
     arguments = ["time", *problem_arguments(lab.problem), *options, "--", *files]
     try:

@@ -98,6 +98,12 @@ def require_gpu(next_step: str = "reducelab doctor") -> Gpu:
     raise UsageError(why_no_gpu(), next_step)
 
 
+def read_attribute(number: int) -> int:
+    """A CUdevice_attribute of the GPU that `find_gpu` found."""
+    driver = ctypes.CDLL(_LIBRARY)
+    return _ask(driver, "cuDeviceGetAttribute", number, _ask(driver, "cuDeviceGet", 0))
+
+
 def largest_n(gpu: Gpu, lab: Lab) -> int:
     """The longest case whose input and scratch fit in the memory that is free now."""
     # A process that was forked after the driver started cannot use it, so a new one asks.

@@ -69,6 +69,7 @@ MEMORY_CALL(__ldg);
 #define WARP_CALL(name)               \
     template <class T, class... Rest> \
     __device__ T name(unsigned, T, Rest...)
+__device__ unsigned __activemask();
 WARP_CALL(__ballot_sync);
 WARP_CALL(__reduce_add_sync);
 WARP_CALL(__shfl_down_sync);

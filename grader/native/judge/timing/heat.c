@@ -55,7 +55,7 @@ static bool warm_up(Heat *heat, Contestant *contestant) {
     }
     // The input is rewritten for every run, so changing it gains nothing. It is still forbidden.
     bool is_reference = contestant == &heat->contestants[heat->count - 1];
-    return is_reference || heat->spec.n > LARGEST_INPUT_READ_BACK ||
+    return is_reference || heat->is_unchecked || heat->spec.n > LARGEST_INPUT_READ_BACK ||
            workload_check_input(&contestant->workload);
 }
 

@@ -60,5 +60,11 @@ struct Arithmetic {
 // Decodes a whole mnemonic, such as "cvt.rn.f32.s32". False if any part of it is unknown.
 bool arithmetic_decode(const char *mnemonic, Arithmetic *decoded);
 
+// Whether its result or its first source is a 64-bit integer.
+static inline bool arithmetic_is_long(const Arithmetic *op) {
+    return (op->to.bits == 64 && !op->to.fraction_bits) ||
+           (op->from[0].bits == 64 && !op->from[0].fraction_bits);
+}
+
 // The syntax and signature (see form.h) of the index-th known form. False past the last.
 bool arithmetic_describe(unsigned index, const char **syntax, const char **signature);

@@ -98,8 +98,8 @@ static void read_tile(const Access *access, const Backdrop *backdrop, Row *loade
 bool read_backdrop(Access *access, Row *loaded) {
     Storage *storage = access->array.storage;
     const Backdrop *backdrop = storage->backdrop;
-    if (access->instruction->op != OP_LOAD || backdrop->state != BYTE_WRITTEN ||
-        is_any_backed(access)) {
+    bool has_values = backdrop->state == BYTE_WRITTEN || is_only_timed(access->warp->run->machine);
+    if (access->instruction->op != OP_LOAD || !has_values || is_any_backed(access)) {
         FOR_LANES (lane, lanes_to_look_at(access))
             if (!backdrop->is_backed[access->at[lane] >> PAGE_BITS])
                 storage_back(storage, access->at[lane], 1);

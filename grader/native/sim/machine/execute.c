@@ -111,7 +111,8 @@ void warp_run_paths(Warp *warp, uint32_t steps) {
     while (steps && !run->status && warp_pick_path(warp)) {
         do {
             uint32_t before = steps;
-            if (is_converged(warp) && !warp->block->emits_instructions) steps = run_converged(warp, steps);
+            if (is_converged(warp) && !warp->block->emits_instructions)
+                steps = run_converged(warp, steps);
             if (steps == before) step(warp, &code[warp->pc++]), steps--;
         } while (steps && warp->active && !run->status && code[warp->pc].rank < warp->rival_rank);
         warp_park(warp, warp->pc, warp->active);

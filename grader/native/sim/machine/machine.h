@@ -6,6 +6,9 @@
 // An access this near to an allocation is taken for an overrun of it.
 enum { ALLOCATION_GAP = 1 << 24 };
 
+// A run that is only timed writes no more of an array. The rest would be data, and steer nothing.
+enum { MOST_TIMED_BYTES = 8 << 20 };
+
 typedef void Execute(Warp *warp, const Instruction *instruction, LaneMask lanes);
 
 // heap.c

@@ -169,11 +169,18 @@ void execute_load_parameter(Warp *warp, const Instruction *instruction, LaneMask
     }
 }
 
+static bool is_dropped(const Access *access) {
+    const Backdrop *backdrop = access->array.storage->backdrop;
+    return backdrop && access->instruction->op == OP_STORE &&
+           is_only_timed(access->warp->run->machine) &&
+           backdrop->page_count * PAGE_BYTES > MOST_TIMED_BYTES;
+}
+
 void prepare_write(Access *access) {
     Run *run = access->warp->run;
     for (int i = 0; i < access->instruction->elements; i++)
         access->values[i] = row_of(access->warp, access->instruction->source[i]);
-    if (access->array.space != SPACE_GLOBAL) return;
+    if (access->array.space != SPACE_GLOBAL || is_dropped(access)) return;
     uint64_t saved_page = UINT64_MAX;
     FOR_LANES (lane, access->lanes) {
         if (access->at[lane] >> PAGE_BITS == saved_page) continue;
@@ -238,6 +245,7 @@ ALWAYS_INLINE bool write_elements(const Access *access) {
 MULTIVERSIONED static void store(Access *access) {
     prepare_write(access);
     EMIT(access->warp->run->machine, access, access);
+    if (is_dropped(access)) return;
     bool changed = write_elements(access);
     if (access->array.space == SPACE_LOCAL) return;
     access->warp->run->memory_version += changed;

@@ -50,7 +50,8 @@ static DeviceStatus load_module(Device *device, const void *image, size_t size, 
         relocate(machine, module, &module->relocations.items[i]);
     Substring cubin = fatbin_find_cubin(image, size);
     if (cubin.length && machine->options.records)
-        module->cubin = (Substring){arena_text(&module->arena, cubin.text, cubin.length), cubin.length};
+        module->cubin =
+            (Substring){arena_text(&module->arena, cubin.text, cubin.length), cubin.length};
     *id = (int)machine->modules.count;
     *PUSH(machine->modules) = module;
     return DEVICE_OK;

@@ -32,7 +32,7 @@ typedef struct {
     uint64_t printf_limit;  // calls; later ones print nothing, and cost next to nothing
     RaceScope races;
     Skipping skipping;
-    bool records;  // keeps what the time model needs of each launch
+    bool records;             // keeps what the time model needs of each launch
     const char *toolkit_dir;  // code from headers under it is blamed on its caller's line
     // Receives what device printf prints.
     void (*print)(void *context, const char *text, size_t length);

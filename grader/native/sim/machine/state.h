@@ -214,7 +214,7 @@ typedef struct Block {
     uint32_t warp_count;       // in `warps`
     uint32_t alive_threads;    // not yet exited
     uint32_t phase;            // how many barriers it has passed
-    bool emits_instructions;  // an observer that wants an event for each sets it in block_begins
+    bool emits_instructions;   // an observer that wants an event for each sets it in block_begins
     uint32_t open_barriers;    // a bit for each barrier that some thread has reached
     Storage shared;  // the driver's reserved bytes, the static arrays, then the dynamic one
     RowShape *constant_shapes;   // an absent operand's, then one for each of the module's constants
@@ -224,6 +224,11 @@ typedef struct Block {
 
 static inline uint64_t volume(const uint32_t size[3]) {
     return (uint64_t)size[0] * size[1] * size[2];
+}
+
+// Only the time model wants the run. Values may be wrong, so no check could be believed.
+static inline bool is_only_timed(const Machine *machine) {
+    return machine->options.skipping == SKIP_SIMILAR;
 }
 
 static inline bool is_out_of_steps(const Run *run) {

@@ -11,8 +11,9 @@ enum {
 // What a block has had of one line. It is a Map's value.
 typedef union {
     struct {
-        uint8_t fetched, loaded;  // a bit for each sector: by anyone, and by `warp`
-        uint16_t warp;            // the last to touch it
+        uint8_t fetched, loaded;  // a bit for each sector: into L2, and into L1
+        uint8_t stored;           // likewise
+        uint8_t warp;             // the last to touch it
         uint32_t when;            // that warp's lines_touched, then
     };
     uint64_t bits;
@@ -50,8 +51,19 @@ static bool is_telling(const Recording *recording, const Block *block) {
            block->id % (count / SPACED_BLOCKS + 1) == 0 || recording->begun == count;
 }
 
+// A sample's blocks run one at a time, so the run's own count covers what was not listened to.
+static void close_sampled_block(void *state, Run *run) {
+    Recording *recording = state;
+    RecordedBlock *block =
+        recording->blocks.count ? &recording->blocks.items[recording->blocks.count - 1] : NULL;
+    if (recording->is_sample && block && block->cut_warps)
+        block->total = run->steps - recording->steps_at_start;
+    recording->steps_at_start = run->steps;
+}
+
 static void on_block_begins(void *state, Block *block) {
     Recording *recording = state;
+    close_sampled_block(recording, block->run);
     recording->begun++;
     recording->by_slot[block->slot] = 0;
     if (!is_telling(recording, block)) return;
@@ -66,18 +78,30 @@ static RecordedBlock *recorded_block(const Recording *recording, const Warp *war
     return place ? &recording->blocks.items[place - 1] : NULL;
 }
 
+// Warps that meet at barriers are cut at the same one, so that they stay in proportion.
+static bool must_cut(const RecordedBlock *block, const RecordedWarp *warp, uint32_t phase) {
+    return warp->kept == MOST_INSTRUCTIONS || warp->lines_touched >= MOST_LINES ||
+           (block->cut_warps && phase > block->cut_phase);
+}
+
 static void on_instruction(void *state, Warp *warp, const Instruction *instruction,
                            LaneMask lanes) {
     Recording *recording = state;
     RecordedBlock *block = recorded_block(recording, warp);
-    if (!block || (!lanes && instruction->op != OP_BRANCH)) return;
+    if (!block) return;
     RecordedWarp *own = &block->warps[warp->index];
-    own->total++;
+    block->total++;
     recording->waits_for_others |=
         warp->polls.count >= SPINS && warp->polls.instruction->space != SPACE_SHARED;
-    own->is_cut |= own->kept == MOST_INSTRUCTIONS || own->lines_touched >= MOST_LINES;
+    if (!own->is_cut && must_cut(block, own, warp->block->phase)) {
+        own->is_cut = true;
+        if (!block->cut_warps++) block->cut_phase = warp->block->phase;
+        if (recording->is_sample && block->cut_warps == recording->warp_count)
+            warp->block->emits_instructions = false;
+    }
     if (own->is_cut) return;
-    own->kept++;
+    own->kept++, block->kept++;
+    if (!lanes && instruction->op != OP_BRANCH) return;
     StraightRun *last = own->runs.count ? &own->runs.items[own->runs.count - 1] : NULL;
     if (last && last->first + last->count == instruction->pc)
         last->count++;
@@ -117,20 +141,23 @@ static uint8_t with_partners(uint8_t sectors) {
 
 static void touch_line(RecordedBlock *block, const Access *access, uint64_t line, uint8_t sectors,
                        RecordedAccess *into) {
-    uint16_t index = (uint16_t)access->warp->index;
+    uint8_t index = (uint8_t)access->warp->index;
     RecordedWarp *warp = &block->warps[index];
     uint64_t *slot = map_slot(&block->lines, line);
     LineHistory history = {.bits = *slot};
     bool goes_through_l1 = access->instruction->op == OP_LOAD && !access->instruction->order;
-    uint8_t loaded = history.warp == index && goes_through_l1 ? history.loaded : 0;
+    uint8_t loaded = goes_through_l1 ? history.loaded : 0;
+    uint8_t stored = access->instruction->op == OP_STORE ? sectors : 0;
     into->lines++;
+    into->dirtied += lane_count(stored & ~history.stored);
     into->fetches += lane_count(with_partners(sectors) & ~history.fetched) / 2;
     into->new_sectors += lane_count(sectors & ~loaded);
-    into->own_sectors += lane_count(sectors & loaded);
-    if (sectors & loaded)
+    into->old_sectors += lane_count(sectors & loaded);
+    if (sectors & loaded && history.warp == index)
         into->reuse_distance = larger(into->reuse_distance, warp->lines_touched - history.when);
     *slot = (LineHistory){{history.fetched | with_partners(sectors),
-                           goes_through_l1 ? loaded | sectors : 0, index, warp->lines_touched}}
+                           goes_through_l1 ? loaded | sectors : 0, history.stored | stored, index,
+                           warp->lines_touched}}
                 .bits;
 }
 
@@ -152,6 +179,9 @@ static void record_global(Recording *recording, RecordedBlock *block, const Acce
         widen(span, address, access->size);
     }
     for (uint32_t i = 0; i < count; i++) touch_line(block, access, lines[i], sectors[i], into);
+    uint64_t apart = larger(lines[0], lines[count - 1]) - smaller(lines[0], lines[count - 1]);
+    into->is_scattered = count > 1 && apart >= 2ULL * (count - 1);
+    into->is_partial = count > 1 && into->lanes * access->size <= into->dirtied * SECTOR_BYTES / 2;
     RecordedWarp *warp = &block->warps[access->warp->index];
     warp->lines_touched += count;
     // A warp that goes straight back to its lines finds them, however many they are.
@@ -172,6 +202,7 @@ static void on_access(void *state, Access *access) {
 }
 
 const Observer RECORDER = {.run_begins = on_run_begins,
+                           .run_ends = close_sampled_block,
                            .block_begins = on_block_begins,
                            .instruction = on_instruction,
                            .access = on_access};

@@ -22,23 +22,29 @@ typedef struct {
     uint8_t lines;            // that it touches
     uint8_t collisions;       // of an atomic: the most lanes on one address
     uint8_t fetches;          // pairs of sectors that no one in the block has touched
-    uint8_t new_sectors;      // that this warp has not loaded, or that must come from L2
-    uint8_t own_sectors;      // that it has
-    uint16_t reuse_distance;  // the lines that it has touched since then
+    uint8_t new_sectors;      // that no one in the block has loaded, or that bypass L1
+    uint8_t old_sectors;      // that someone has
+    uint8_t dirtied;          // sectors that no one in the block has stored to
+    bool is_partial;          // several lanes store, and do not fill their sectors
+    bool is_scattered;        // its lines lie far apart
+    uint16_t reuse_distance;  // if that was this warp, the lines that it has touched since
 } RecordedAccess;
 
 typedef struct {
     VECTOR(StraightRun) runs;
     VECTOR(RecordedAccess) accesses;  // one for each load, store and atomic in `runs`
-    uint64_t kept, total;             // instructions: in `runs`, and with those of a long warp's end
+    uint32_t kept;                    // instructions, in `runs`
     uint32_t lines_touched;
-    bool is_cut;  // it is too long, and only `total` grows now
+    bool is_cut;  // the block was too long, so this is only its start
 } RecordedWarp;
 
 typedef struct {
     uint32_t id;
     RecordedWarp *warps;
-    Map lines;  // while it runs: what it has had of each line of global memory
+    uint64_t kept, total;  // instructions: that were recorded, and that it ran
+    uint32_t cut_warps;
+    uint32_t cut_phase;  // the barriers that it had passed when the first was cut
+    Map lines;           // while it runs: what it has had of each line of global memory
 } RecordedBlock;
 
 typedef struct {
@@ -58,9 +64,10 @@ typedef struct {
     VECTOR(RecordedArray) arrays;
     bool waits_for_others;  // some block could not go on until another had
 
-    bool is_sample;     // the blocks that run were chosen already, so each is recorded
-    uint32_t begun;     // blocks, recorded or not
-    uint32_t *by_slot;  // for each resident block, 1 + its place in `blocks`, or 0
+    bool is_sample;           // the blocks that run were chosen already, so each is recorded
+    uint32_t begun;           // blocks, recorded or not
+    uint64_t steps_at_start;  // the run's, when the latest began
+    uint32_t *by_slot;        // for each resident block, 1 + its place in `blocks`, or 0
 } Recording;
 
 extern const Observer RECORDER;  // its state is a Recording

@@ -77,7 +77,8 @@ Module *module_parse(const char *text, size_t length, const char *toolkit_dir, c
     PUSH(module->files)->path = "";
     PUSH(module->sites)->file = "";
     Parser *parser = allocate_zeroed(1, sizeof *parser);
-    *parser = (Parser){.module = module, .next = text, .counted = text, .text_line = 1, .end = text + length};
+    *parser = (Parser){
+        .module = module, .next = text, .counted = text, .text_line = 1, .end = text + length};
     if (!parse_all(parser, toolkit_dir)) {
         snprintf(error, error_size, "the simulator cannot load PTX with %s", parser->problem);
         module_free(module);
@@ -94,9 +95,9 @@ void module_free(Module *module) {
         free(module->functions.items[i].callees.items);
     }
     for (uint32_t i = 0; i < module->variables.count; i++) free(module->variables.items[i].initial);
-    void *arrays[] = {module->text_lines.items, module->code.items,      module->constants.items,   module->functions.items,
-                      module->variables.items, module->relocations.items, module->files.items,
-                      module->locations.items, module->sites.items};
+    void *arrays[] = {module->text_lines.items, module->code.items,      module->constants.items,
+                      module->functions.items,  module->variables.items, module->relocations.items,
+                      module->files.items,      module->locations.items, module->sites.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     arena_free(&module->arena);
     free(module);

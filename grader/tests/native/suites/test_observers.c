@@ -22,12 +22,13 @@ static void ask_for_instructions(void *state, Block *block) {
 
 START_TEST(an_observer_hears_each_instruction_that_the_counters_count) {
     Seen seen = {0};
-    const PtxOutcome *outcome =
-        run_ptx((PtxRun){.body = "mad.lo.u32 %r1, %thread, 4, %tile; setp.lt.u32 %p0, %thread, 5;"
-                                 "@%p0 st.shared.u32 [%r1], 1;",
-                         .blocks = 3,
-                         .threads = 64,
-                         .observer = {.state = &seen, .block_begins = ask_for_instructions, .instruction = on_instruction}});
+    const PtxOutcome *outcome = run_ptx((PtxRun){
+        .body = "mad.lo.u32 %r1, %thread, 4, %tile; setp.lt.u32 %p0, %thread, 5;"
+                "@%p0 st.shared.u32 [%r1], 1;",
+        .blocks = 3,
+        .threads = 64,
+        .observer = {
+            .state = &seen, .block_begins = ask_for_instructions, .instruction = on_instruction}});
     char counted[64];
     snprintf(counted, sizeof counted, "\"instructions\":%u,", seen.instructions);
     ck_assert_msg(reports(outcome, counted), "%s", outcome->report);

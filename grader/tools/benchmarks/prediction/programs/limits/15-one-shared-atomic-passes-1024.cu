@@ -1,0 +1,32 @@
+#include "reducelab.h"
+
+constexpr unsigned BLOCK = 1024;
+
+__device__ int sum_block(int sum, unsigned t) {
+    __shared__ int total;
+    if (t == 0) total = 0;
+    __syncthreads();
+    atomicAdd(&total, sum);
+    __syncthreads();
+    return t == 0 ? total : 0;
+}
+
+__global__ void add_up(const int *in, size_t n, int *out) {
+    unsigned t = threadIdx.x;
+    size_t i = (size_t)blockIdx.x * BLOCK + t;
+    int sum = i < n ? in[i] : 0;
+    sum = sum_block(sum, t);
+    if (t == 0) out[blockIdx.x] = sum;
+}
+
+static unsigned blocks_for(size_t n) {
+    size_t blocks = (n + BLOCK * 1 - 1) / (BLOCK * 1);
+    return blocks ? blocks : 1;
+}
+
+void reduce(const int *in, size_t n, int *out, int *scratch) {
+    for (unsigned blocks; (blocks = blocks_for(n)) > 1;
+         in = scratch, n = blocks, scratch += (blocks + 3) / 4 * 4)
+        add_up<<<blocks, BLOCK>>>(in, n, scratch);
+    add_up<<<1, BLOCK>>>(in, n, out);
+}
