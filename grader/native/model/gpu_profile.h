@@ -16,7 +16,7 @@
     X(double_interval) X(double_latency) X(function_interval) X(function_latency) \
     X(wide_issue) X(function_issue) X(branch_issue) X(branch_latency) X(control_interval) X(state_latency) X(constant_latency) \
     X(barrier_latency) X(barrier_interval) X(barrier_store_latency) \
-    X(shared_latency) X(access_interval) X(store_interval) X(wavefront_interval) \
+    X(shared_latency) X(wavefront_interval) \
     X(shuffle_latency) X(shuffle_interval) X(redux_latency) X(redux_interval) \
     X(shared_atomic_interval) X(spin_latency) X(spin_interval) \
     X(l1_latency) X(l1_line_interval) X(l1_fill_interval) X(l1_fill_bytes_per_cycle) X(l2_latency_ns) X(l2_gbps) X(l2_write_gbps) \

@@ -17,6 +17,7 @@ enum {
     MOST_LINES_SHOWN = 8,
 };
 static const double BINDING_SHARE = 0.7;  // a resource that is this busy is the limit
+static const double DRAM_BINDING_SHARE = 0.85;  // below that, more loads in flight still help
 static const double L2_USABLE_SHARE = 2.0 / 3;
 static const double HOST_GBPS = 12;  // assumed, since it depends on the host more than on the GPU
 static const double MEGABYTE = 1 << 20;
@@ -239,7 +240,8 @@ static Limit largest(const double *values, Limit first, Limit end) {
 
 static Limit binding_limit(const Timeline *timeline) {
     Limit busiest = largest(timeline->busy, LIMIT_DRAM, RESOURCES);
-    if (timeline->busy[busiest] >= BINDING_SHARE * timeline->cycles) return busiest;
+    double binding = busiest == LIMIT_DRAM ? DRAM_BINDING_SHARE : BINDING_SHARE;
+    if (timeline->busy[busiest] >= binding * timeline->cycles) return busiest;
     const double *spent = timeline->critical;
     double in_the_block = spent[LIMIT_SHARED] + spent[LIMIT_ISSUE] + spent[LIMIT_BARRIERS] +
                           spent[LIMIT_DEPENDENCIES];

@@ -229,7 +229,7 @@ static Wait use_stack(Multiprocessor *sm, TimedWarp *warp, const MachineOp *op, 
 static double path_cycles(const GpuProfile *gpu, const MachineOp *op,
                           const RecordedAccess *access) {
     if (op->kind == KIND_SHUFFLE) return gpu->shuffle_interval;
-    double least = op->kind == KIND_LOAD ? gpu->access_interval : gpu->store_interval;
+    double least = gpu->wavefront_interval;
     if (!access) return least;
     if (access->space == SPACE_GLOBAL)
         least = later(least, access->lines * gpu->l1_line_interval);

@@ -28,6 +28,7 @@ _TRIAL = "trial_"
 _RUNS = 21
 _SWEEPS = 3  # a few constants depend on later ones
 _CLOSE_ENOUGH = 0.003
+_AS_CLOSE = 0.01  # where another constant sets the time, less of this one gains no more than that
 _DOUBLINGS, _REFINEMENTS = 8, 4
 _BUDGET = 100_000_000
 
@@ -144,4 +145,5 @@ def solve(excess: Callable[[float], float], guess: float) -> float:
         tried[between] = excess(between)
         near, far = (between, far) if tried[between] * tried[far] < 0 else (near, between)
     best = min(map(abs, tried.values()))
-    return next(value for value, error in tried.items() if abs(error) <= best + _CLOSE_ENOUGH / 3)
+    slack = 0 if min(tried.values()) <= 0 <= max(tried.values()) else _AS_CLOSE
+    return next(value for value, error in tried.items() if abs(error) <= best + slack)

@@ -56,8 +56,6 @@ STEP(State, int, v ^= multiprocessor_id());
 STEP(Constant, int, v = ZEROS[v]);
 STEP(Barrier, int, __syncthreads());
 STEP(SharedChase, int, v = *(volatile int *)((volatile char *)shared + v));
-STEP(SharedLoad, int, v = shared[lane + k]);
-STEP(SharedStore, int, shared[lane + k] = v);
 STEP(Conflict, int, v = shared[lane * 8 + k]);
 STEP(Shuffle, int, v = __shfl_down_sync(ALL_LANES, v, 1));
 STEP(SharedAtomic, int, atomicAdd((int *)shared + lane / 8 + k, v));
@@ -274,8 +272,6 @@ void reduce(const int *in, size_t n, int *out, int *scratch) {
     INTERVAL(redux_interval, Redux, 30)
     LATENCY(redux_latency, Redux, 120)
     INTERVAL(wavefront_interval, Conflict, 12)
-    INTERVAL(access_interval, SharedLoad, 60)
-    INTERVAL(store_interval, SharedStore, 60)
     LATENCY(shared_latency, SharedChase, 120)
     INTERVAL(shuffle_interval, Shuffle, 50)
     LATENCY(shuffle_latency, Shuffle, 120)

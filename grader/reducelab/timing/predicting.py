@@ -89,9 +89,9 @@ def _starts_alike(result: CaseResult, unfinished: CaseResult) -> bool:
 
 def _obstacle(result: CaseResult) -> Obstacle | None:
     operations = result.calls[0].operations if result.calls else ()
-    if found := [each.predicted.obstacle for each in operations if each.predicted]:
-        if any(found):
-            return next(filter(None, found))
+    obstacles = (each.predicted.obstacle for each in operations if each.predicted)
+    if obstacle := next(filter(None, obstacles), None):
+        return obstacle
     if result.status == "over-budget":
         return "too-long"
     has_refusal = any(each.error for each in operations if each.launch)
@@ -110,8 +110,8 @@ def _prediction(problem: Problem, gpu: GpuProfile, result: CaseResult) -> Predic
         limit = "launches" if starting > microseconds / 2 else cost.limit
         prediction = replace(prediction, limit=limit, launches=len(result.launches), cost=cost)
         if launch := chief.launch:
-            shape = {"blocks": launch.blocks, "threads_per_block": launch.threads_per_block}
-            prediction = replace(prediction, kernel=launch.kernel, **shape)
+            prediction = replace(prediction, kernel=launch.kernel, blocks=launch.blocks)
+            prediction = replace(prediction, threads_per_block=launch.threads_per_block)
     return _with_time(prediction, problem, gpu, microseconds)
 
 
