@@ -1,4 +1,4 @@
-// A fixed grid of six blocks of 1024, the tree of step 1, and two passes.
+// A fixed grid of 256 blocks of 1024, the tree of step 1, and two passes.
 #include "reducelab.h"
 
 __global__ void add(const int *in, size_t n, int *out) {
@@ -17,6 +17,6 @@ __global__ void add(const int *in, size_t n, int *out) {
 }
 
 void reduce(const int *in, size_t n, int *out, int *scratch) {
-    add<<<6, 1024>>>(in, n, scratch);
-    add<<<1, 1024>>>(scratch, 6, out);
+    add<<<256, 1024>>>(in, n, scratch);
+    add<<<1, 1024>>>(scratch, 256, out);
 }

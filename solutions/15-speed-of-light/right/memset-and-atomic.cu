@@ -22,5 +22,5 @@ __global__ void add(const int *in, size_t n, int *out) {
 
 void reduce(const int *in, size_t n, int *out, int *) {
     cudaMemset(out, 0, sizeof(int));
-    add<<<8, 1024>>>(in, n, out);
+    add<<<n / 4096 < 256 ? n / 4096 + 1 : 256, 1024>>>(in, n, out);
 }

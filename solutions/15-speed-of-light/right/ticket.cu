@@ -25,5 +25,5 @@ __global__ void add(const int *in, size_t n, int *out, int *sums) {
 }
 
 void reduce(const int *in, size_t n, int *out, int *scratch) {
-    add<<<48, 32>>>(in, n, out, scratch);
+    add<<<n / 1024 < 4096 ? n / 1024 + 1 : 4096, 32>>>(in, n, out, scratch);
 }
