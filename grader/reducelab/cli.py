@@ -26,6 +26,8 @@ Examples:
   reducelab init my-labs        start the course in a new folder
   reducelab check               judge the lab that you are on
   reducelab run sum.cu          look for races in any CUDA program
+  reducelab predict 03          see its speed with no GPU, and what limits it
+  reducelab calibrate --out F   measure this GPU, for predictions
   reducelab doctor              see what this machine lacks
 
 Exit codes: 0 passed, 1 the code fell short, 2 wrong use or a missing tool,

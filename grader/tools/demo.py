@@ -11,9 +11,13 @@ from reducelab.base import paths
 from reducelab.base.errors import ReducelabError
 from reducelab.checking.stages import check
 from reducelab.model.catalog import select_labs
+from reducelab.model.gpu_profile import load_profile
 from reducelab.model.lab import Lab
 from reducelab.model.options import CheckOptions
+from reducelab.model.problem import size_name
 from reducelab.model.result import CheckResult
+from reducelab.timing.bench_rows import TABLE_N
+from reducelab.timing.bottlenecks import LIMIT_NAMES, on_gpu
 from reducelab.toolchain.gpu import find_gpu, why_no_gpu
 from reducelab.views.terminal.check_report import print_result
 from reducelab.views.terminal.finding_report import Listing, finding_lines
@@ -29,7 +33,10 @@ def _simulate(lab: Lab, file: Path) -> CheckResult:
 
 def _show_step(lab: Lab, result: CheckResult) -> bool:
     verdict = styled("passed", "good") if result.passed else styled("FAILED", "bad")
-    show([f"  {lab.number}  {lab.title:<28} {verdict}  {result.score:g}/{result.max_score:g}"])
+    line = f"  {lab.number}  {lab.title:<26} {verdict}  {result.score:g}/{result.max_score:g}"
+    if (row := result.predicted) and row.limit:
+        line += f"  {row.microseconds:7,.0f} µs {row.gbps:6,.0f} GB/s   {LIMIT_NAMES[row.limit]}"
+    show([line])
     if not result.passed:
         print_result(result)
     return result.passed
@@ -63,6 +70,8 @@ def main() -> bool:
         solved = pool.map(_simulate, steps, [lab.solution for lab in steps])
         buggy = pool.map(_simulate, bugs, [lab.starter for lab in bugs])
         show([styled("The solutions to Harris's seven steps, on the simulator", "strong")])
+        about = f"Speeds and limits are predicted {on_gpu(load_profile().name)}"
+        show([styled(f"  {about}, at n = {size_name(TABLE_N)}.", "faint")])
         outcomes = list(map(_show_step, steps, solved))
         show_blocks([[styled("Three bugs from the forums, as their labs hand them out", "strong")]])
         outcomes += map(_show_bug, bugs, buggy)

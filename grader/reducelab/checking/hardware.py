@@ -7,7 +7,7 @@ from reducelab.checking import cases
 from reducelab.checking.parts import NOT_MEASURED, safety_errors
 from reducelab.checking.proving import why_gpu_fails
 from reducelab.checking.reproducibility import compare_bits, fail_strays
-from reducelab.checking.scoring import bandwidth_part, scored
+from reducelab.checking.scoring import bandwidth_part, scored, too_noisy_part
 from reducelab.checking.severity import graded
 from reducelab.checking.trial import Trial, UnjudgedError, groups_passed
 from reducelab.checking.wrong_results import wrong_result
@@ -17,7 +17,7 @@ from reducelab.model.lab import Lab
 from reducelab.model.options import CheckOptions, Progress
 from reducelab.model.result import CheckResult, Part
 from reducelab.model.source import Source
-from reducelab.timing.bandwidth import GRADED_SIZES, measure_bandwidth
+from reducelab.timing.bandwidth import measure_bandwidth
 from reducelab.timing.lock import gpu_lock
 from reducelab.timing.reference import built_reference
 from reducelab.toolchain import targets
@@ -125,9 +125,8 @@ def _timed(
     gpu: Gpu, trial: Trial, seen: CheckResult, options: CheckOptions, tell: Progress
 ) -> CheckResult:
     lab = trial.lab
-    if seen.quiet_up_to is not None and seen.quiet_up_to < max(GRADED_SIZES):
-        why = "not timed, as it prints or copies back too much; take that out for these marks"
-        return scored(lab, seen, options, Part("fail", 0, options.weights.bandwidth, why))
+    if noisy := too_noisy_part(seen, options):
+        return scored(lab, seen, options, noisy)
     tell("compiling the reference")
     with built_reference(gpu, lab) as reference:
         measured = measure_bandwidth(gpu, lab, trial.program, reference, tell)

@@ -10,6 +10,7 @@ from dataclasses import asdict, replace
 
 from reducelab import __version__
 from reducelab.base import cache, paths
+from reducelab.model.gpu_profile import SHIPPED
 from reducelab.model.lab import Lab
 from reducelab.model.options import CheckOptions
 from reducelab.toolchain.discovery import find_toolchain
@@ -22,12 +23,15 @@ def result_key(lab: Lab, options: CheckOptions, file_name: str, file_sha256: str
     # 30 and 30.0 are one weight. A seed is too long for a float, so it is also given whole.
     rules = json.loads(json.dumps(asdict(asked)), parse_int=float), options.seed
     what = {**vars(lab), "folder": lab.name}, cache.digest(lab.solution)
-    return cache.make_key("result", grader_identity(), what, rules, file_name, file_sha256)
+    beside = cache.digest(lab.starter), cache.digest(lab.yardsticks)
+    return cache.make_key("result", grader_identity(), what, beside, rules, file_name, file_sha256)
 
 
 @functools.cache
 def grader_identity() -> str:
-    files = [file for name in _LAYERS_THAT_JUDGE for file in (paths.PACKAGE / name).rglob("*.py")]
+    layers = [paths.PACKAGE / name for name in _LAYERS_THAT_JUDGE]
+    files = [file for layer in layers for file in layer.rglob("*.py")]
+    files += [*SHIPPED.glob("*.toml"), paths.PACKAGE / "timing" / "yardsticks.json"]
     files += [*paths.COMMON.iterdir(), *paths.judge().parent.iterdir()]
     code = cache.make_key(*map(cache.digest, sorted(files)))
     return f"reducelab {__version__} ({code[:16]}), nvcc {find_toolchain().version}"

@@ -9,6 +9,8 @@ from reducelab.checking.strict_marks import strict_parts
 from reducelab.model.lab import Lab
 from reducelab.model.options import CheckOptions
 from reducelab.model.result import CheckResult, Part
+from reducelab.timing.bench_rows import TABLE_N
+from reducelab.timing.bottlenecks import on_gpu
 
 _SCORES_NOTHING = {
     "compile-error": "the file does not build",
@@ -16,12 +18,17 @@ _SCORES_NOTHING = {
 }
 
 
+def has_passed(seen: CheckResult) -> bool:
+    has_errors = any(finding.is_error for finding in seen.findings)
+    return not has_errors and all(seen.groups.values()) and not seen.unjudged
+
+
 def scored(
     lab: Lab, seen: CheckResult, options: CheckOptions, bandwidth: Part = NOT_MEASURED
 ) -> CheckResult:
     """`seen` with its parts and totals filled in, from its groups, findings and rules."""
     errors = [finding.kind for finding in seen.findings if finding.is_error]
-    passed = not errors and all(seen.groups.values()) and not seen.unjudged
+    passed = has_passed(seen)
     is_fair = options.scheme == "fair" and seen.only_n is None
     parts = (fair_parts if is_fair else strict_parts)(lab, seen, options.weights)
     if why := next((why for kind, why in _SCORES_NOTHING.items() if kind in errors), None):
@@ -31,6 +38,8 @@ def scored(
     elif seen.only_n is not None:
         parts = {name: replace(each, score=0, max_score=0) for name, each in parts.items()}
         parts["technique"] = NOT_MEASURED
+    if bandwidth.status == "not-measured" and is_marked_by_prediction(lab, options):
+        bandwidth = bandwidth if seen.unjudged else _predicted_part(lab, seen, options)
     if not passed and bandwidth.status != "not-measured":
         bandwidth = Part("fail", 0, bandwidth.max_score, "counts once the other parts pass")
     parts = {name: _rounded(each) for name, each in {**parts, "bandwidth": bandwidth}.items()}
@@ -41,6 +50,35 @@ def scored(
         score=_tidy(sum(each.score for each in parts.values())),
         max_score=_tidy(sum(each.max_score for each in parts.values())),
     )
+
+
+def is_marked_by_prediction(lab: Lab, options: CheckOptions) -> bool:
+    return options.predicted_marks and lab.bandwidth != "none" and options.n is None
+
+
+def too_noisy_part(seen: CheckResult, options: CheckOptions) -> Part | None:
+    """The bandwidth part of code that no GPU is given at the graded size."""
+    if seen.quiet_up_to is None or seen.quiet_up_to >= TABLE_N:
+        return None
+    why = "not timed, as it prints or copies back too much; take that out for these marks"
+    return Part("fail", 0, options.weights.bandwidth, why)
+
+
+def _predicted_part(lab: Lab, seen: CheckResult, options: CheckOptions) -> Part:
+    if not has_passed(seen):
+        return Part("fail", 0, options.weights.bandwidth)
+    if noisy := too_noisy_part(seen, options):
+        return noisy
+    yours, solution = seen.predicted, seen.predicted_beside.get("solution")
+    if not (yours and yours.microseconds):
+        why = "--quick makes no prediction" if options.quick else "there is no prediction to mark"
+        return Part("not-measured", summary=why)
+    if not solution:
+        return Part("not-measured", summary="the solution has no prediction to mark it against")
+    # Against the solution even where a GPU would time CUB, whose margin is finer than the model.
+    ratio = yours.microseconds / solution
+    summary = f"predicted {on_gpu(yours.gpu)}: {ratio:.2f}× the solution's time"
+    return bandwidth_part(replace(lab, bandwidth="solution"), ratio, options, summary)
 
 
 def bandwidth_part(lab: Lab, ratio: float, options: CheckOptions, summary: str) -> Part:

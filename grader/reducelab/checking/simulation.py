@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reducelab import __version__
-from reducelab.checking.scoring import scored
+from reducelab.checking.scoring import has_passed, scored
 from reducelab.checking.trial import Trial, UnjudgedError
 from reducelab.model.finding import UNSUPPORTED, Finding
 from reducelab.model.lab import Lab
@@ -34,6 +34,10 @@ def simulate(lab: Lab, source: Source, options: CheckOptions, progress: Progress
 
             trial = Trial(lab, program, options.seed, all_cores=options.all_cores)
             seen = judge_cases(trial, seen, options, progress)
+            if options.n is None and not options.quick and has_passed(seen):
+                from reducelab.checking.speed import with_speed
+
+                seen = with_speed(trial, seen, options, progress)
     except BuildError as error:
         seen = replace(seen, findings=error.findings)
     except MissingLibraryError as error:

@@ -15,6 +15,7 @@ from reducelab.model.lab import Lab
 from reducelab.model.options import CheckOptions, Device, Progress, no_progress
 from reducelab.model.result import CheckResult
 from reducelab.model.source import Source
+from reducelab.timing.matching import profile_of
 from reducelab.toolchain.gpu import find_gpu, require_gpu, why_gpu_is_unusable
 from reducelab.toolchain.guards import require_isolation
 
@@ -29,6 +30,7 @@ def check(
         require_gpu(f"reducelab check {lab.number} --device sim")
     if options.require_confinement:
         require_isolation([lab.solution_folder])
+    options = _for_this_gpu(options)
     result = replace(_simulated(lab, source, options, progress), file=str(file))
     return _with_gpu(lab, source, result, options, progress)
 
@@ -46,6 +48,14 @@ def add_gpu(
         raise UsageError(f"{file} has changed since it was simulated.")
     device: Device = "gpu" if options.device == "gpu" else "auto"
     return _with_gpu(lab, source, simulated, replace(options, device=device), progress)
+
+
+def _for_this_gpu(options: CheckOptions) -> CheckOptions:
+    """Predicts for the GPU that will measure, unless that would change a mark or a choice."""
+    if options.gpu or options.predicted_marks or options.quick or options.device == "sim":
+        return options
+    gpu = find_gpu()
+    return replace(options, gpu=profile_of(gpu)) if gpu else options
 
 
 def _simulated(lab: Lab, source: Source, options: CheckOptions, progress: Progress) -> CheckResult:
@@ -77,4 +87,4 @@ def _with_gpu(
 def _would_repeat(result: CheckResult) -> bool:
     """A time limit or a crash can be the doing of a busy machine."""
     chancy = (each.kind == "crash" or "limit" in each.details for each in result.findings)
-    return not result.unjudged and not any(chancy)
+    return not result.unjudged and not any(chancy) and result.obstacle != "failed"

@@ -9,7 +9,7 @@ from reducelab.base.text import read_bytes
 from reducelab.classroom.grading.jobs import Job
 from reducelab.classroom.grading.record import Record
 from reducelab.classroom.grading.store import Store
-from reducelab.classroom.marks import Mark, automatic_mark, final_mark
+from reducelab.classroom.marks import Mark, automatic_mark, final_mark, maximum_without_gpu
 from reducelab.classroom.overrides import Override
 from reducelab.classroom.submissions import Download, Student, Submission
 from reducelab.model.course import Course
@@ -84,10 +84,9 @@ class Gradebook:
             yield student, [self._graded(student, lab) for lab in self.download.labs]
 
     def usual_maximum(self, lab: Lab) -> float:
-        """What a lab with no result is out of: bandwidth counts only if others were timed."""
+        """What a lab with no result is out of: bandwidth counts if predicted, or ever timed."""
         if lab.number not in self._maximums:
-            weights = self.course.options(lab).weights
-            untimed = weights.results + weights.safety + weights.technique
+            untimed = maximum_without_gpu(lab, self.course.options(lab))
             records = (self.record(lab, sha256) or Record() for sha256 in self.hashes(lab))
             maximums = (each.result.max_score for each in records if each.result)
             self._maximums[lab.number] = max([untimed, *maximums])
@@ -96,6 +95,8 @@ class Gradebook:
     def _graded(self, student: Student, lab: Lab) -> Graded:
         submission = self.download.work[student].get(lab.number)
         record = self.record(lab, submission.sha256) if submission and submission.sha256 else None
-        mark = automatic_mark(lab, submission, record, self.usual_maximum(lab))
+        mark = automatic_mark(
+            lab, submission, record, self.course.options(lab), self.usual_maximum(lab)
+        )
         override = self.overrides.get((student, lab.number))
         return Graded(final_mark(mark, override, self.course.late_penalty), submission, record)

@@ -5,14 +5,18 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from reducelab.base.errors import UsageError
+from reducelab.checking.scoring import is_marked_by_prediction
 from reducelab.classroom.grading.record import Record
 from reducelab.classroom.overrides import Override
 from reducelab.classroom.sheets import format_number
 from reducelab.classroom.submissions import Submission
 from reducelab.model.course import Course
-from reducelab.model.lab import Lab
+from reducelab.model.lab import SPEED_RULE, Lab
+from reducelab.model.options import CheckOptions
+from reducelab.model.result import CheckResult
 
 Status = Literal["pass", "fail", "missing", "needs-review", "overridden"]
+_NOT_LIMITED = "With no prediction, it was not held to the lab's speed limit."
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +38,24 @@ class Mark:
         return f"Lab {self.lab.number}: {score} ({self.status}{penalty})."
 
 
+def maximum_without_gpu(lab: Lab, options: CheckOptions) -> float:
+    weights = options.weights
+    bandwidth = weights.bandwidth if is_marked_by_prediction(lab, options) else 0
+    return weights.results + weights.safety + weights.technique + bandwidth
+
+
+def escaped_speed_limit(lab: Lab, result: CheckResult, options: CheckOptions) -> bool:
+    """Whether it passed without being held to a limit that could have failed it."""
+    can_fail = options.speed_limit and lab.speed_limit and lab.speed_limit.severity == "error"
+    return bool(can_fail) and result.passed and SPEED_RULE not in result.rules
+
+
 def automatic_mark(
-    lab: Lab, submission: Submission | None, record: Record | None, usual_maximum: float
+    lab: Lab,
+    submission: Submission | None,
+    record: Record | None,
+    options: CheckOptions,
+    usual_maximum: float,
 ) -> Mark:
     if submission is None:
         return Mark(lab, "missing", 0, usual_maximum, note="No file was handed in for this lab.")
@@ -43,8 +63,19 @@ def automatic_mark(
     if result is None or result.unjudged:
         why = submission.problem or (record.why_unjudged if record else "It is not graded yet.")
         return Mark(lab, "needs-review", None, usual_maximum, submission.late, note=why)
+    notes = [_NOT_LIMITED] if escaped_speed_limit(lab, result, options) else []
+    if is_marked_by_prediction(lab, options) and options.weights.bandwidth:
+        bandwidth = result.parts["bandwidth"]
+        # Out of fewer marks, a file that cannot be predicted would beat an honest slow one.
+        if bandwidth.status == "not-measured":
+            why = f"It passed, but its bandwidth marks are open, as {bandwidth.summary}."
+            note = " ".join([why, *notes])
+            return Mark(lab, "needs-review", None, usual_maximum, submission.late, note=note)
+        if result.predicted and (result.bandwidth or {}).get("ratio") is None and result.passed:
+            notes.append("Its bandwidth marks are from a prediction.")
     status: Status = "pass" if result.passed else "fail"
-    return Mark(lab, status, result.score, result.max_score, submission.late)
+    note = " ".join(notes)
+    return Mark(lab, status, result.score, result.max_score, submission.late, note=note)
 
 
 def final_mark(mark: Mark, override: Override | None, late_penalty: float) -> Mark:

@@ -1,23 +1,28 @@
 """reducelab bench"""
 
 import json
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from reducelab.base.errors import ExitCode, UsageError
+from reducelab.base.errors import ExitCode
 from reducelab.commands import _shared as shared
+from reducelab.model.gpu_profile import GpuProfile
 from reducelab.model.problem import MAX_N, size_name
 from reducelab.student.bench_entries import select_entries
 from reducelab.timing.bench_rows import Bench
 from reducelab.timing.benching import SIZES, run_bench
+from reducelab.timing.bottlenecks import on_gpu
+from reducelab.timing.forecasts import beside_measured, forecast, subjects_of
+from reducelab.timing.matching import profile_of
+from reducelab.timing.predicting import target_for
 from reducelab.toolchain.gpu import require_gpu
 from reducelab.views.bench_tables import Table, against_cub_table, harris_table
-from reducelab.views.terminal.style import aligned, progress_line, show, styled, wrapped
+from reducelab.views.terminal.style import progress_line, show, styled, table_lines, wrapped
 
-_PICTURES = (".png", ".svg", ".pdf")
 _EXAMPLES = """\b
 Examples:
   reducelab bench                              every lab that you have worked on
@@ -37,7 +42,8 @@ Examples:
     metavar="N",
     help="Time this size; may be repeated. The default is eight, from 2^10 to 2^30.",
 )
-@click.option("--plot", type=shared.PATH, metavar="F.png", help="Draw bandwidth against size.")
+@shared.plot_option
+@shared.gpu_option
 @shared.course_option
 @shared.json_option
 def command(
@@ -45,6 +51,7 @@ def command(
     solutions: bool,
     sizes: Sequence[int],
     plot: Path | None,
+    gpu: GpuProfile | None,
     course: Path | None,
     as_json: bool,
 ) -> None:
@@ -52,12 +59,17 @@ def command(
 
     LAB is 03, 03-sequential or a range such as 01-07.
     """
-    if plot:
-        _check_plot_path(plot)
-    gpu = require_gpu("reducelab check, which needs none")
+    instead = shlex.join(["reducelab", "predict", *lab_names, *["--solutions"] * solutions])
+    device = require_gpu(f"{instead}, which needs none")
     entries = select_entries(lab_names, solutions, course)
+    profile = gpu or profile_of(device)
+    if profile:
+        target_for(profile)  # so that an nvcc that cannot serve it is met before the timing
     with progress_line() as progress:
-        bench = run_bench(gpu, entries, sorted(set(sizes or SIZES)), progress)
+        bench = run_bench(device, entries, sorted(set(sizes or SIZES)), progress)
+        if profile and bench.rows:
+            timed = subjects_of([entry for entry in entries if entry.name not in bench.failed])
+            bench = beside_measured(bench, profile, forecast(profile, timed, bench.sizes, progress))
     if not as_json:
         show(_report(bench))
     if plot and bench.rows:
@@ -67,16 +79,6 @@ def command(
     if as_json:
         click.echo(json.dumps(bench.to_json()))
     sys.exit(_exit_code(bench))
-
-
-def _check_plot_path(plot: Path) -> None:
-    """Before the timing, which a bad path would waste."""
-    if plot.suffix.lower() not in _PICTURES:
-        raise UsageError(f"--plot needs a name that ends in .png, .svg or .pdf, not {plot}.")
-    if plot.is_dir():
-        raise UsageError(f"{plot} is a folder, not a file.")
-    if not plot.parent.is_dir():
-        raise UsageError(f"There is no folder {plot.parent} for the plot.")
 
 
 def _exit_code(bench: Bench) -> ExitCode:
@@ -90,6 +92,7 @@ def _report(bench: Bench) -> list[str]:
     lines = [styled(bench.gpu + pins, "strong")]
     if bench.rows:
         lines += _titled(f"At n = {size_name(bench.table_n)}", harris_table(bench))
+        lines += wrapped(_about_predictions(bench), "", "faint")
     if len(bench.sizes) > 1:
         lines += _titled("Speed over CUB's: above 1 is faster", against_cub_table(bench))
     for name, why in bench.failed.items():
@@ -100,8 +103,13 @@ def _report(bench: Bench) -> list[str]:
     return lines
 
 
+def _about_predictions(bench: Bench) -> str:
+    if bench.profile:
+        return f"Predicted is the model's time {on_gpu(bench.profile)}. The rest is measured."
+    return "For predicted times too, run reducelab calibrate --out F.toml, and add --gpu F.toml."
+
+
 def _titled(title: str, table: Table) -> list[str]:
     if len(table) == 1:
         return []
-    heading, *rows = aligned(table)
-    return ["", styled(title, "strong"), styled(heading, "faint"), *map(styled, rows)]
+    return ["", styled(title, "strong"), *table_lines(table)]

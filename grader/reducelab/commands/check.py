@@ -11,12 +11,13 @@ import click
 from reducelab.base.errors import UsageError
 from reducelab.checking.stages import check
 from reducelab.commands import _shared as shared
+from reducelab.model.gpu_profile import GpuProfile
 from reducelab.model.lab import Lab
 from reducelab.model.options import SCHEMES, CheckOptions, Device, Scheme
 from reducelab.model.problem import MAX_N
 from reducelab.model.result import CheckResult
 from reducelab.student.choosing import choose
-from reducelab.student.folder import Outcome, StudentFolder
+from reducelab.student.folder import Outcome, Speed, StudentFolder
 from reducelab.views.terminal.check_report import print_heading, print_result
 from reducelab.views.terminal.style import progress_line, show, styled
 
@@ -41,7 +42,8 @@ Examples:
 @click.option("--seed", type=shared.SEED, metavar="N", help="Draw other inputs and schedules.")
 @click.option("--n", type=click.IntRange(0, MAX_N), metavar="N", help="Run this size alone.")
 @click.option("--trace", is_flag=True, help="Print shared memory at each barrier, for one size.")
-@click.option("--quick", is_flag=True, help="Stop after the short inputs.")
+@click.option("--quick", is_flag=True, help="Stop after the short inputs, and predict nothing.")
+@shared.gpu_option
 @click.option("--scheme", type=click.Choice(SCHEMES), help="Mark by this, not by the course's.")
 @shared.course_option
 @shared.json_option
@@ -53,6 +55,7 @@ def command(
     n: int | None,
     trace: bool,
     quick: bool,
+    gpu: GpuProfile | None,
     scheme: Scheme | None,
     course: Path | None,
     as_json: bool,
@@ -70,6 +73,7 @@ def command(
         n=_TRACED_N if trace and n is None else n,
         trace=trace,
         quick=quick,
+        gpu=gpu or rules.gpu,
     )
     if as_json:
         result = check_and_record(chosen.lab, chosen.file, options, chosen.folder)
@@ -87,8 +91,10 @@ def check_and_record(
     is_final = options.n is None and not result.unjudged and not (options.quick and result.passed)
     if folder and _is_own_file(lab, file, folder) and is_final:
         outcome = Outcome(result.passed, result.score, result.max_score, result.causes)
+        row = result.predicted
+        speed = Speed(row.gpu, row.gbps) if row and row.gbps else None
         try:
-            folder.record(lab.name, outcome)
+            folder.record(lab.name, outcome, speed)
         except (OSError, UsageError) as error:
             show([styled(f"Your progress was not saved: {error}")], err=True)
     return result

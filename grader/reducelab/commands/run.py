@@ -13,6 +13,7 @@ from reducelab.checking.programs import run_file
 from reducelab.commands import _shared as shared
 from reducelab.judge.outcomes import SCHEDULES, Schedule
 from reducelab.judge.running import RunOptions
+from reducelab.model.gpu_profile import ATTRIBUTES, GpuProfile, load_profile
 from reducelab.model.options import DEFAULT_SEED
 from reducelab.views.terminal.finding_report import Listing
 from reducelab.views.terminal.run_report import print_run
@@ -25,6 +26,7 @@ Examples:
   reducelab run sum.cu
   reducelab run sum.cu -I include -D BLOCK=128 -- --size 4096
   reducelab run sum.cu --schedule backward     see what a race does in another order
+  reducelab run sum.cu --gpu h100              predict for a grid that is sized from the device
 """
 
 
@@ -43,6 +45,13 @@ Examples:
     help="The order in which blocks and warps run.",
 )
 @click.option("--lines", is_flag=True, help="Count by source line too.")
+@shared.gpu_option
+@click.option(
+    "--multiprocessors",
+    type=click.IntRange(1, ATTRIBUTES["multiprocessors"][1]),
+    metavar="N",
+    help="How many the program is told of. The default is 4, or with --gpu that GPU's.",
+)
 @shared.json_option
 def command(
     file: Path,
@@ -52,9 +61,11 @@ def command(
     seed: int,
     schedule: Schedule,
     lines: bool,
+    gpu: GpuProfile | None,
+    multiprocessors: int | None,
     as_json: bool,
 ) -> None:
-    """Simulate any CUDA program, and report its races and other bugs.
+    """Simulate any CUDA program, and report its races, other bugs and predicted times.
 
     ARGS go to the program. It can use your files, so run only programs that you trust.
     """
@@ -64,10 +75,12 @@ def command(
     for define in defines:
         if not _DEFINITION.fullmatch(define):
             raise UsageError(f"-D takes NAME or NAME=VALUE, with no $, ` or \\, not {define!r}.")
-    options = RunOptions(arguments, seed, schedule, by_line=lines, echo=not as_json)
+    count = multiprocessors or (gpu.multiprocessors if gpu else 0)
+    gpu = gpu or load_profile()
+    options = RunOptions(arguments, seed, schedule, count, lines, echo=not as_json, gpu=gpu)
     result = run_file(file, options, includes, defines, progress_line())
     if as_json:
-        click.echo(json.dumps(result.to_json()))
+        click.echo(json.dumps({**result.to_json(), "gpu": gpu.name}))
     else:
-        print_run(result, Listing(file, [file.parent, *includes, paths.COMMON]))
+        print_run(result, Listing(file, [file.parent, *includes, paths.COMMON]), gpu, count)
     sys.exit(result.verdict)

@@ -4,6 +4,7 @@ import click
 
 from reducelab.student.choosing import lab_in, nearby
 from reducelab.student.folder import Progress, require_folder
+from reducelab.timing.bottlenecks import on_gpu
 from reducelab.views.terminal.style import show, styled
 
 
@@ -31,6 +32,8 @@ def _state(progress: Progress) -> str:
     if last is None:
         return ""
     score = f"{last.score:g} of {last.max_score:g}"
+    if speed := progress.predicted:
+        score += styled(f"   {speed.gbps:5,.0f} GB/s predicted {on_gpu(speed.gpu)}")
     if last.passed:
         return f"{styled('passed', 'good')}, {score}"
     words = "passed before, but not now" if progress.ever_passed else "not yet"

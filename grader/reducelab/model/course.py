@@ -9,6 +9,7 @@ from reducelab.base import formats
 from reducelab.base.errors import UsageError
 from reducelab.base.toml_table import Table
 from reducelab.model.catalog import all_labs, find_lab, select_labs
+from reducelab.model.gpu_profile import GpuProfile, load_profile, shipped_names
 from reducelab.model.lab import Lab
 from reducelab.model.options import (
     NEAR_THE_SOLUTION,
@@ -20,6 +21,7 @@ from reducelab.model.options import (
 )
 
 _LARGEST_SEED = 2**63 - 1
+_GPU_FILE = "gpu.toml"
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class Course:
     default_rules: LabRules = field(default_factory=LabRules)
     lab_rules: dict[str, LabRules] = field(default_factory=dict)
 
+    @property
+    def gpu(self) -> GpuProfile | None:
+        return self.default_rules.options.gpu
+
     def labs(self) -> list[Lab]:
         """The released labs."""
         if self.selection:
@@ -55,6 +61,13 @@ class Course:
     def options(self, lab: Lab) -> CheckOptions:
         return self.rules(lab).options
 
+    def companions(self) -> dict[str, bytes]:
+        """The files that `to_toml` names, which must lie beside it.
+
+        A shipped profile travels too, since a later reducelab may have measured it anew.
+        """
+        return {_GPU_FILE: self.gpu.to_toml().encode()} if self.gpu else {}
+
     def to_toml(self, own_labs: str | None, *, seeds: bool) -> str:
         """A course file that scores alike. `own_labs` is where the course's own labs now lie."""
         labs = self.labs()
@@ -64,6 +77,7 @@ class Course:
             labs=",".join(lab.number for lab in labs),
             own_labs=own_labs,
             late_penalty=self.late_penalty,
+            gpu=_GPU_FILE if self.gpu else None,
         )
         for lab in labs:
             options = self.options(lab)
@@ -74,9 +88,12 @@ class Course:
                 scheme=options.scheme,
                 lockstep=options.lockstep_warning,
                 early_exit=options.exit_warning,
+                speed_limit=options.speed_limit,
             )
             lines += _assignments("parts.", **asdict(options.weights))
-            lines += _assignments("bandwidth.", **asdict(options.thresholds))
+            lines += _assignments(
+                "bandwidth.", **asdict(options.thresholds), predicted=options.predicted_marks
+            )
         return "\n".join(lines) + "\n"
 
 
@@ -90,13 +107,14 @@ def load_course(file: Path | None, *, handed_out: bool = False, scheme: Scheme =
     table = Table.load(file, formats.COURSE_FILE)
     if table.get("format", int, 1) == 1:
         scheme = "strict"
+        _refuse_keys_of_format_2(table)
         if handed_out:
             _forget_default_thresholds(table)
     own_labs = _path(table, "own_labs")
     if own_labs and not own_labs.is_dir():
         table.fail("own_labs", f"names {own_labs}, which is not a folder")
     folders = (own_labs,) if own_labs else ()
-    defaults = LabRules(_options(table, CheckOptions().under(scheme)))
+    defaults = LabRules(_options(table, CheckOptions(gpu=_gpu(table)).under(scheme)))
     course = Course(
         file=file.absolute(),
         title=table.get("title", str, Course.title),
@@ -112,6 +130,30 @@ def load_course(file: Path | None, *, handed_out: bool = False, scheme: Scheme =
         table.fail("late_penalty", "is in per cent, so write 10 for a tenth of the score")
     table.finish()
     return course
+
+
+def _refuse_keys_of_format_2(course: Table) -> None:
+    labs = course.table("lab")
+    for table in (course, *map(labs.table, labs.values)):
+        for owner, key in (
+            (table, "gpu"),
+            (table, "speed_limit"),
+            (table.table("bandwidth"), "predicted"),
+        ):
+            if key in owner.values:
+                owner.fail(key, "needs `format = 2`")
+
+
+def _gpu(table: Table) -> GpuProfile | None:
+    name = table.get("gpu", str, "")
+    if not name:
+        return None
+    try:
+        return load_profile(
+            name if name.lower() in shipped_names() else _path(table, "gpu") or name
+        )
+    except UsageError as error:
+        table.fail("gpu", f"is wrong. {str(error).rstrip('.')}")
 
 
 def _forget_default_thresholds(table: Table) -> None:
@@ -163,7 +205,9 @@ def _options(table: Table, defaults: CheckOptions) -> CheckOptions:
     weights = Weights(**_numbers(table.table("parts"), asdict(defaults.weights)))
     if weights.results + weights.safety + weights.technique == 0:
         table.fail("parts", "must give some marks to results, safety or technique")
-    thresholds = _thresholds(table.table("bandwidth"), defaults.thresholds)
+    bandwidth = table.table("bandwidth")
+    predicted_marks = bandwidth.get("predicted", bool, defaults.predicted_marks)
+    thresholds = _thresholds(bandwidth, defaults.thresholds)
     scheme = table.choice("scheme", SCHEMES, defaults.scheme)
     defaults = defaults if scheme == defaults.scheme else defaults.under(scheme)
     return replace(
@@ -173,6 +217,8 @@ def _options(table: Table, defaults: CheckOptions) -> CheckOptions:
         thresholds=thresholds,
         lockstep_warning=table.get("lockstep", bool, defaults.lockstep_warning),
         exit_warning=table.get("early_exit", bool, defaults.exit_warning),
+        speed_limit=table.get("speed_limit", bool, defaults.speed_limit),
+        predicted_marks=predicted_marks,
     )
 
 

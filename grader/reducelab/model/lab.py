@@ -4,10 +4,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from reducelab.base import paths
+from reducelab.model.finding import Severity
 from reducelab.model.problem import Element, Pattern, Problem, Reduction, Shape
 
 # Safety and technique count once this group passes. Every lab has it.
 GATE_GROUP = "power-of-two"
+SPEED_RULE, SPEED_LIMIT_GPU = "speed-limit", "h100"
+
+
+@dataclass(frozen=True)
+class SpeedLimit:
+    times: float  # the solution's predicted time
+    severity: Severity = "error"
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,7 @@ class Lab:
     teaches: tuple[str, ...] = ()  # the rules that are its step; by default, the starter's
     libraries: tuple[str, ...] = ()
     bandwidth: str = "none"  # what it is timed against: solution, cub or none
+    speed_limit: SpeedLimit | None = None
     reproducible: bool = False
     capped_grid: bool = False
     groups: tuple[CaseGroup, ...] = ()
@@ -49,6 +59,16 @@ class Lab:
         """The technique rules that the starter is known to fail."""
         named = (finding.split() for finding in self.starter_findings)
         return tuple(words[1] for words in named if words[:1] == ["technique"] and words[1:])
+
+    @property
+    def starter_is_right(self) -> bool:
+        """Whether it lacks nothing but technique."""
+        kinds = {finding.partition(" ")[0] for finding in self.starter_findings}
+        return {*kinds, *self.starter_fails} == {"technique"}
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.folder.parent == paths.LABS
 
     @property
     def has_rounding_inputs(self) -> bool:
@@ -79,6 +99,11 @@ class Lab:
     @property
     def lesson(self) -> Path:
         return self.folder / "README.md"
+
+    @property
+    def yardsticks(self) -> Path:
+        """In a handout, the predicted times that stand in for the solution."""
+        return self.folder / "yardsticks.json"
 
     @property
     def solution_folder(self) -> Path:

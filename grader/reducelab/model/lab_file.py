@@ -1,5 +1,6 @@
 """Reads one lab.toml."""
 
+import math
 import re
 from pathlib import Path
 from typing import get_args
@@ -7,7 +8,8 @@ from typing import get_args
 from reducelab.base import formats
 from reducelab.base.errors import UsageError
 from reducelab.base.toml_table import Table
-from reducelab.model.lab import GATE_GROUP, CaseGroup, Lab
+from reducelab.model.finding import Severity
+from reducelab.model.lab import GATE_GROUP, CaseGroup, Lab, SpeedLimit
 from reducelab.model.libraries import LIBRARIES
 from reducelab.model.problem import MAX_N, Element, Pattern, Reduction, Shape
 
@@ -40,6 +42,7 @@ def load_lab(folder: Path) -> Lab:
         teaches=table.choices("teaches", [str(rule.get("rule")) for rule in rules]),
         libraries=table.choices("libraries", LIBRARIES),
         bandwidth=table.choice("bandwidth", ("solution", "cub", "none"), "solution"),
+        speed_limit=_speed_limit(table),
         reproducible=table.get("reproducible", bool, False),
         capped_grid=table.get("capped_grid", bool, False),
         groups=groups,
@@ -54,6 +57,20 @@ def load_lab(folder: Path) -> Lab:
     if lab.has_rounding_inputs and not lab.problem.can_round:
         table.fail("cases", "has rounding inputs, which are for a plain sum of floats or doubles")
     return lab
+
+
+def _speed_limit(lab: Table) -> SpeedLimit | None:
+    table = lab.table("speed_limit")
+    if "speed_limit" not in lab.values:
+        return None
+    if lab.get("format", int, 1) == 1:
+        lab.fail("speed_limit", "needs `format = 2`")
+    severities: tuple[Severity, ...] = get_args(Severity)
+    limit = SpeedLimit(table.get("times", float), table.choice("severity", severities, "error"))
+    table.finish()
+    if not 1 < limit.times < math.inf:
+        table.fail("times", "must be above 1")
+    return limit
 
 
 def _all_groups(table: Table) -> tuple[CaseGroup, ...]:

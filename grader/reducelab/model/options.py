@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
+from reducelab.model.gpu_profile import GpuProfile
+
 DEFAULT_SEED = 1
 NEAR_THE_SOLUTION = 1.2
 MATCHES_CUB = 1.03  # two timings of one program differ by as much
@@ -52,11 +54,15 @@ class CheckOptions:
     lockstep_warning: bool = False  # Harris's one-warp volatile tail costs no marks
     exit_warning: bool = False  # nor does a thread that misses a barrier by returning
     scheme: Scheme = "fair"
+    gpu: GpuProfile | None = None  # what to predict for; None is this machine's, or the default
+    predicted_marks: bool = False  # with no measurement, the prediction earns the bandwidth marks
+    speed_limit: bool = True  # apply the lab's, if it has one
     quick: bool = False  # stop after the short rung
     require_confinement: bool = False  # raise UsageError where the kernel lacks a guard
     cache: bool = True
     all_cores: bool = True  # False where files are checked side by side, or memory is short
 
     def under(self, scheme: Scheme) -> "CheckOptions":
-        """With a scheme, and the rule that goes with it."""
-        return replace(self, scheme=scheme, exit_warning=scheme == "strict")
+        """With a scheme, and the rules that go with it."""
+        is_strict = scheme == "strict"
+        return replace(self, scheme=scheme, exit_warning=is_strict, speed_limit=not is_strict)

@@ -8,6 +8,7 @@ from reducelab.base.errors import ExitCode, UsageError
 from reducelab.base.formats import Json
 from reducelab.model.finding import Finding
 from reducelab.model.launch import Launch
+from reducelab.model.prediction import Obstacle, Prediction
 
 Status = Literal["pass", "partial", "fail", "not-measured"]
 # `beyond` fails by being a later step. `unjudged` had nothing to look at.
@@ -50,6 +51,10 @@ class Provenance:
     device: str
     guards: dict[str, bool] = field(default_factory=dict)
 
+    @property
+    def used_gpu(self) -> bool:
+        return self.device != "simulator"
+
 
 @dataclass(frozen=True)
 class CheckResult:
@@ -73,6 +78,10 @@ class CheckResult:
     is_parallel: bool = True  # many threads combine the values, whether or not by the lab's step
     # The longest input that a GPU can be given, where the code prints or copies back much.
     quiet_up_to: int | None = None
+    # Only a file that is right, safe and of the lab's technique is predicted.
+    predicted: Prediction | None = None
+    predicted_beside: dict[str, float] = field(default_factory=dict)  # starter and solution, in µs
+    obstacle: Obstacle | None = None  # why such a file has no prediction
 
     @property
     def largest_n(self) -> int:
@@ -114,6 +123,7 @@ class CheckResult:
             ],
             "notes": list(self.notes),
             "largest_n": self.largest_n,
+            "predicted": self.predicted.to_json() if self.predicted else None,
             "unjudged": self.unjudged.to_json() if self.unjudged else None,
         }
 
@@ -132,6 +142,7 @@ class CheckResult:
                 for case in data["cases"]
             ),
             notes=tuple(data["notes"]),
+            predicted=Prediction.from_json(data["predicted"]) if data.get("predicted") else None,
             unjudged=Finding.from_json(data["unjudged"]) if data["unjudged"] else None,
         )
         return cls(**fields)

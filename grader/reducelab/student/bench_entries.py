@@ -1,4 +1,4 @@
-"""Works out which files `reducelab bench` is asked to time."""
+"""Works out which files `bench` or `predict` is asked about."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +12,9 @@ from reducelab.student.folder import find_folder
 from reducelab.timing.benching import Entry, lab_entry
 
 
-def select_entries(names: Sequence[str], solutions: bool, course_file: Path | None) -> list[Entry]:
+def select_entries(
+    names: Sequence[str], solutions: bool, course_file: Path | None, command: str = "bench"
+) -> list[Entry]:
     labs = _labs(names, course_file)
     if solutions:
         return [lab_entry(lab, lab.solution) for lab in labs]
@@ -20,7 +22,7 @@ def select_entries(names: Sequence[str], solutions: bool, course_file: Path | No
         return [lab_entry(lab, choose(lab.name, None, course_file).file) for lab in labs]
     entries = [lab_entry(lab, file) for lab in labs if (file := _changed_file(lab, course_file))]
     if not entries:
-        raise UsageError("No lab here has been worked on yet.", "reducelab bench --solutions")
+        raise UsageError("No lab here has been worked on yet.", f"reducelab {command} --solutions")
     return entries
 
 

@@ -33,10 +33,19 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Speed:
+    """What the model predicted at the last check."""
+
+    gpu: str
+    gbps: float
+
+
+@dataclass(frozen=True)
 class Progress:
     last: Outcome | None = None
     ever_passed: bool = False
     hints_seen: tuple[str, ...] = ()
+    predicted: Speed | None = None
 
 
 @dataclass(frozen=True)
@@ -83,18 +92,22 @@ class StudentFolder:
         try:
             last = fields["last"] and Outcome(**fields["last"])
             last = last and replace(last, causes=tuple(last.causes))
-            return Progress(last, bool(fields["ever_passed"]), tuple(fields["hints_seen"]))
-        except (KeyError, TypeError):
+            speed = fields.get("predicted")
+            speed = Speed(str(speed["gpu"]), float(speed["gbps"])) if speed else None
+            return Progress(last, bool(fields["ever_passed"]), tuple(fields["hints_seen"]), speed)
+        except (KeyError, TypeError, ValueError):
             raise _damaged(path, remedy) from None
 
     def save_progress(self, lab: str, progress: Progress) -> None:
         _save_record(self._progress_file(lab), asdict(progress))
 
-    def record(self, lab: str, outcome: Outcome) -> None:
+    def record(self, lab: str, outcome: Outcome, predicted: Speed | None = None) -> None:
         """Remember a check of `lab_file(lab)` on all its cases: not one of --file or --n."""
         before = self.progress(lab)
         ever_passed = before.ever_passed or outcome.passed
-        self.save_progress(lab, replace(before, last=outcome, ever_passed=ever_passed))
+        self.save_progress(
+            lab, replace(before, last=outcome, ever_passed=ever_passed, predicted=predicted)
+        )
 
     def save(self) -> None:
         fields = {"labs": self.labs, "solutions_allowed": self.solutions_allowed}

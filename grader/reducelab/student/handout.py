@@ -8,7 +8,9 @@ from reducelab.base import paths
 from reducelab.base.files import write_atomically, write_if_absent
 from reducelab.base.text import read_bytes
 from reducelab.model.course import Course
-from reducelab.model.lab import Lab
+from reducelab.model.gpu_profile import load_profile
+from reducelab.model.lab import SPEED_LIMIT_GPU, Lab
+from reducelab.model.options import CheckOptions
 from reducelab.student.folder import COURSE_FILE, StudentFolder
 from reducelab.student.page_copies import copies_of
 
@@ -25,7 +27,7 @@ reducelab watch
 ```
 
 It checks your file each time you save. [Studying with reducelab](docs/studying.md) explains that
-command and the others: `check`, `hint`, `status`, `report`, `solution` and `reset`.
+command and the others: `check`, `hint`, `status`, `predict`, `report`, `solution` and `reset`.
 
 | Lesson | Your file |
 | --- | --- |
@@ -43,13 +45,33 @@ def hand_out(folder: StudentFolder, course: Course) -> list[Path]:
 
 def store_course(folder: StudentFolder, course: Course) -> None:
     """Keeps what `check` needs to score as the course does: no seed, and no solution."""
-    own = [lab for lab in course.labs() if lab.folder.parent != paths.LABS]
+    own = [lab for lab in course.labs() if not lab.is_built_in]
     for lab in own:
         copy = folder.root / COURSE_FILE.parent / _OWN_LABS / lab.name
         for source in (lab.manifest, lab.starter):
             write_atomically(copy / source.name, read_bytes(source))
+        if times := _solutions_times(lab, course.options(lab)):
+            write_atomically(copy / lab.yardsticks.name, times.encode())
+    for name, content in course.companions().items():
+        write_atomically(folder.root / COURSE_FILE.parent / name, content)
     public = course.to_toml(_OWN_LABS if own else None, seeds=False)
     write_atomically(folder.root / COURSE_FILE, public.encode())
+
+
+def _solutions_times(lab: Lab, options: CheckOptions) -> str:
+    """Where a verdict or a mark rests on the solution's predicted time, that time is handed out."""
+    if not (options.predicted_marks or (lab.speed_limit and options.speed_limit)):
+        return ""
+    from reducelab.checking.result_key import grader_identity
+    from reducelab.timing.yardsticks import listing, yardsticks
+
+    standard = load_profile(SPEED_LIMIT_GPU)
+    gpus = [standard] if options.gpu in (None, standard) else [standard, options.gpu]
+    return listing(
+        (lab, role, gpu, yardstick)
+        for gpu in filter(None, gpus)
+        for role, yardstick in yardsticks(lab, gpu, grader_identity()).items()
+    )
 
 
 def hand_out_solution(folder: StudentFolder, lab: Lab, released: Sequence[Lab]) -> Path:

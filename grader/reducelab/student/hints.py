@@ -18,6 +18,8 @@ _GENERAL = {
     "no element must still fill its slot, with a value that changes nothing.",
     "launch-error": "A launch needs at least one block, and from 1 to 1024 threads a block. Work "
     "out both numbers for the n in the finding.",
+    "speed-limit": "Run `reducelab predict` on this lab, and look at the occupancy. How many "
+    "warps does your grid give each of the GPU's multiprocessors?",
     "step-limit": "Write out the first few values of the loop's variable. One that starts at 0 "
     "and doubles never grows, and an unsigned one is never below 0.",
 }

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from reducelab.checking.stages import check
 from reducelab.model.lab import Lab
 from reducelab.model.options import Progress
+from reducelab.model.prediction import Prediction
 from reducelab.model.result import CheckResult
 from reducelab.student.choosing import Choice, choose
 from reducelab.views.traced_run import traced_run
@@ -20,6 +21,7 @@ class Rung:
     passed: bool
     counts: dict[str, int]
     gbps: float | None  # measured on a GPU, at the largest size that the lab times
+    predicted: Prediction | None
 
 
 def build_ladder(chosen: Choice, result: CheckResult, tell: Progress) -> list[Rung]:
@@ -30,7 +32,7 @@ def build_ladder(chosen: Choice, result: CheckResult, tell: Progress) -> list[Ru
         run = traced_run(step.lab, step.file, LADDER_N, step.options)
         if run.launches:
             counts = {name: run.count(name) for name in LADDER_MEASURES}
-            rungs.append(Rung(step.lab, checked.passed, counts, _gbps(checked)))
+            rungs.append(Rung(step.lab, checked.passed, counts, _gbps(checked), checked.predicted))
     return rungs
 
 

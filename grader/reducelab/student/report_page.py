@@ -1,12 +1,15 @@
 """Gathers the report's parts, and fills in its template."""
 
 from reducelab.model.options import Progress
+from reducelab.model.problem import size_name
 from reducelab.model.result import CheckResult
 from reducelab.model.source import Source
 from reducelab.student.choosing import Choice
 from reducelab.student.ladder import LADDER_MEASURES, LADDER_N, build_ladder
+from reducelab.timing.bottlenecks import LIMIT_NAMES, bottleneck, on_gpu
 from reducelab.views.annotated_source import LINE_MEASURES, annotate
 from reducelab.views.pages import render_page
+from reducelab.views.speed_lines import speed_rows
 from reducelab.views.traced_run import MEASURES, traced_run
 from reducelab.views.tree_pictures import telling_size, tree_pictures
 
@@ -21,6 +24,11 @@ def report_page(chosen: Choice, result: CheckResult, n: int | None, tell: Progre
         lab=lab,
         result=result,
         file_name=source.name,
+        speed=speed_rows(result),
+        bottleneck=bottleneck(result.predicted) if result.predicted else "",
+        on_gpu=on_gpu,
+        size_name=size_name,
+        limit_names=LIMIT_NAMES,
         n=run.n,
         trees=tree_pictures(run, lab.type),
         lines=[] if source.is_too_large else annotate(source, run.launches, result.findings),

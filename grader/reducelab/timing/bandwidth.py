@@ -10,13 +10,14 @@ from reducelab.model.finding import Finding
 from reducelab.model.lab import Lab
 from reducelab.model.options import Progress
 from reducelab.model.problem import size_name
+from reducelab.timing.bench_rows import TABLE_N
 from reducelab.timing.samples import STEADY_N, Heat
 from reducelab.timing.timer import ProgramFailedError, time_programs
 from reducelab.toolchain.building import Program
 from reducelab.toolchain.gpu import Gpu
 
 # Runs vary by about a microsecond, which is 4% of the time at 2^24 on an H100.
-GRADED_SIZES = (2**26, 2**28)
+GRADED_SIZES = (2**26, TABLE_N)
 _RUNS = 15  # long inputs vary little, and others may be waiting for the GPU
 _SUBMISSION, _REFERENCE = 0, 1
 

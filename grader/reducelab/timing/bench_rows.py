@@ -1,5 +1,6 @@
 """What a bench run found. Its JSON is all that the table and the picture need."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 
 from reducelab.base import formats
@@ -8,7 +9,12 @@ from reducelab.base.formats import Json
 
 CUB = "cub"
 HARRIS_STEPS = ("01", "02", "03", "04", "05", "06", "07")
-_TABLE_N = 2**28  # long enough that launches cost nothing
+TABLE_N = 2**28  # long enough that launches cost nothing
+
+
+def table_size(sizes: Sequence[int]) -> int:
+    """The size for a table that has only one."""
+    return max((n for n in sizes if n <= TABLE_N), default=min(sizes))
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,7 @@ class Row:
     gbps: float
     spread: float
     reliable: bool
+    predicted_microseconds: float | None = None  # beside a measured time
 
     @property
     def label(self) -> str:
@@ -42,6 +49,8 @@ class Bench:
     rows: list[Row] = field(default_factory=list)
     failed: dict[str, str] = field(default_factory=dict)  # why a lab has no rows
     notes: list[str] = field(default_factory=list)
+    profile: str = ""  # the GPU that the rows' `predicted_microseconds` are for
+    is_predicted: bool = False  # no time in it was measured
 
     @property
     def sizes(self) -> list[int]:
@@ -49,14 +58,13 @@ class Bench:
 
     @property
     def table_n(self) -> int:
-        """The size for a table that has only one."""
-        return max((n for n in self.sizes if n <= _TABLE_N), default=self.sizes[0])
+        return table_size(self.sizes)
 
     def series(self) -> list[list[Row]]:
         """Each program's rows, from the smallest size. CUB's come first, then the labs'."""
         found: dict[object, list[Row]] = {}
         for row in sorted(self.rows, key=lambda row: (row.name != CUB, row.name, row.n)):
-            found.setdefault((row.name, row.problem), []).append(row)
+            found.setdefault((row.label, row.problem), []).append(row)
         return list(found.values())
 
     def cub_beside(self, row: Row) -> Row | None:

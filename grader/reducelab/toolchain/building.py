@@ -71,7 +71,10 @@ def built_lab(
 
 @contextlib.contextmanager
 def built_program(
-    source: Source, includes: Sequence[Path] = (), defines: Sequence[str] = ()
+    source: Source,
+    includes: Sequence[Path] = (),
+    defines: Sequence[str] = (),
+    target: targets.Target = targets.SIMULATOR,
 ) -> Iterator[Program]:
     """One's own whole program, which may include any file."""
     folders = [source.path.parent, *includes]
@@ -80,7 +83,7 @@ def built_program(
     flags += compile_flags(header_link(len(folders)), None)
     flags += ["-D" + define.replace(",", "\\,") for define in defines]
     with workspace(source.name, source.text, [*folders, paths.COMMON]) as folder:
-        compiled = _compile(source, targets.SIMULATOR, flags, folder, None, cached=True)
+        compiled = _compile(source, target, flags, folder, None, cached=True)
         yield _link(source, compiled, folder, None)
 
 

@@ -9,11 +9,13 @@ from reducelab.timing.bench_rows import CUB, HARRIS_STEPS, Bench, Row
 Table = list[list[str]]  # the first row is the heading
 
 
-def harris_table(bench: Bench) -> Table:
+def harris_table(bench: Bench, n: int | None = None) -> Table:
     """Harris's own columns at one size, with each step's gain over the one before and the first."""
-    rows = [row for series in bench.series() for row in series if row.n == bench.table_n]
+    n = n or bench.table_n
+    rows = [row for series in bench.series() for row in series if row.n == n]
     steps = [row for row in rows if row.name in HARRIS_STEPS]
-    table = [["Lab", "Time (µs)", "GB/s", "Step", "Cumulative", "Of pins", "Of CUB", "Spread"]]
+    times = ["Measured (µs)", "Predicted"] if bench.profile else ["Time (µs)"]
+    table = [["Lab", *times, "GB/s", "Step", "Cumulative", "Of pins", "Of CUB", "Spread"]]
     for row in rows:
         gains = ["", ""]
         if row in steps[1:]:
@@ -22,7 +24,10 @@ def harris_table(bench: Bench) -> Table:
         of_pins = f"{row.gbps / bench.pin_gbps:.1%}" if bench.pin_gbps else ""
         of_cub = bench.speed_over_cub(row) if row.name != CUB else None
         spread = f"{row.spread:.1%}" if row.reliable else "unreliable"
+        spread = "" if bench.is_predicted else spread
         speed = [f"{row.microseconds:,.1f}", f"{row.gbps:,.0f}"]
+        if bench.profile:
+            speed.insert(1, f"{time:,.1f}" if (time := row.predicted_microseconds) else "")
         table.append(
             [row.label, *speed, *gains, of_pins, f"{of_cub:.1%}" if of_cub else "", spread]
         )

@@ -1,4 +1,7 @@
-"""Redraws the figures and tables whose names start with an argument, or all of them."""
+"""Redraws the figures and tables whose names start with an argument, or all of them.
+
+`lessons` stands for every lesson's tables.
+"""
 
 import sys
 
@@ -17,7 +20,7 @@ def main() -> None:
             print(f"docs/figures/{name}.svg", flush=True)
             (folder / f"{name}.svg").write_text(draw())
     for lab in all_labs():
-        if lab.name.startswith(wanted) and lab.lesson.exists():
+        if ("lessons" in wanted or lab.name.startswith(wanted)) and lab.lesson.exists():
             print(f"labs/{lab.name}/README.md", flush=True)
             lab.lesson.write_text(with_fresh_tables(lab))
 

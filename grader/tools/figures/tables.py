@@ -4,22 +4,35 @@
 <!-- counts n=8192: barriers -->          at another size
 <!-- counts solution: barriers -->        the solution alone
 <!-- designs -->                          lab 12's designs
+<!-- predicted -->                        the starter's and solution's speed, as they ship
+<!-- in-flight -->                        lab 07's solution with other grids and loads
 """
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from figures.drawings import row_designs
 from figures.runs import run
+from reducelab.checking.result_key import grader_identity
+from reducelab.model.gpu_profile import GpuProfile, load_profile
 from reducelab.model.lab import Lab
+from reducelab.model.options import no_progress
+from reducelab.model.source import Source
 from reducelab.student.ladder import LADDER_N
+from reducelab.timing.bench_rows import TABLE_N
+from reducelab.timing.bottlenecks import LIMIT_NAMES, on_gpu, share_text
+from reducelab.timing.forecasts import forecast, swept
+from reducelab.timing.yardsticks import yardsticks
+from reducelab.views.speed_lines import microseconds_text
 from reducelab.views.traced_run import MEASURES, TracedRun
 
 _TABLE = re.compile(
-    r"(?P<request><!-- (?:designs|counts(?P<alone> solution)?(?: n=(?P<n>\d+))?"
+    r"(?P<request><!-- (?:designs|predicted|in-flight|counts(?P<alone> solution)?(?: n=(?P<n>\d+))?"
     r": (?P<names>.+?)) -->)\n.*?<!-- end -->",
     re.DOTALL,
 )
+_BLOCKS, _LOADS = (1, 2, 4, 8), (1, 2, 4)
 _DESIGN_MEASURES = ("instructions", "shared_wavefronts", "shared_conflicts", "shuffles", "barriers")
 
 
@@ -32,6 +45,10 @@ def with_fresh_tables(lab: Lab) -> str:
 
 
 def _table(lab: Lab, request: re.Match[str]) -> str:
+    if "predicted" in request["request"]:
+        return _predicted(lab)
+    if "in-flight" in request["request"]:
+        return _in_flight(lab)
     if request["names"] is None:
         runs = {name: run(lab, file, 512) for name, file in row_designs().items()}
         return _markdown("Counted", runs, _DESIGN_MEASURES)
@@ -41,9 +58,51 @@ def _table(lab: Lab, request: re.Match[str]) -> str:
     return _markdown(f"Counted for n = {n:,}", runs, request["names"].split())
 
 
+def _predicted(lab: Lab) -> str:
+    gpu = load_profile()
+    found = yardsticks(lab, gpu, grader_identity())
+    columns = [
+        [
+            role.capitalize(),
+            microseconds_text(each.microseconds),
+            f"{each.gbps:,.0f} GB/s",
+            share_text(each.occupancy),
+            LIMIT_NAMES[each.limit],
+        ]
+        for role, each in found.items()
+    ]
+    names = [_predicted_corner(gpu), "Time", "Bandwidth", "Occupancy", "Limited by"]
+    return _laid_out(list(zip(names, *columns, strict=True)))
+
+
+def _in_flight(lab: Lab) -> str:
+    gpu = load_profile()
+    values = {"BLOCKS_PER_MULTIPROCESSOR": _BLOCKS, "LOADS": _LOADS}
+    subjects = swept(lab, Source.read(lab.solution), values)
+    found = (each.rows[0] for each in forecast(gpu, subjects, [TABLE_N], no_progress))
+    loads = [f"{count} load{'s' * (count > 1)} a turn" for count in _LOADS]
+    rows = [[_predicted_corner(gpu), "Occupancy", *loads]]
+    for blocks in _BLOCKS:
+        across = list(islice(found, len(_LOADS)))
+        occupancy = share_text((across[0].cost and across[0].cost.occupancy) or 0)
+        name = f"{blocks} block{'s' * (blocks > 1)} a multiprocessor"
+        rows.append([name, occupancy, *(f"{each.gbps:,.0f} GB/s" for each in across)])
+    return _laid_out(rows)
+
+
+def _predicted_corner(gpu: GpuProfile) -> str:
+    return f"Predicted {on_gpu(gpu.name)}, n = 2<sup>{TABLE_N.bit_length() - 1}</sup>"
+
+
 def _markdown(corner: str, runs: Mapping[str, TracedRun], names: Sequence[str]) -> str:
-    rows = [[corner, *runs], ["---", *["---:"] * len(runs)]]
+    rows = [[corner, *runs]]
     rows += [
         [MEASURES[name], *(f"{each.count(name):,}" for each in runs.values())] for name in names
     ]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return _laid_out(rows)
+
+
+def _laid_out(rows: Sequence[Sequence[str]]) -> str:
+    heading, *body = rows
+    rule = ["---", *["---:"] * (len(heading) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (heading, rule, *body))

@@ -30,6 +30,7 @@ def autograder_zip(course: Course, allow_unconfined: bool) -> bytes:
         files.update(_lab_files(lab))
     contents = {name: path.read_bytes() for name, path in files.items()}
     contents[COURSE_FILE] = course.to_toml("labs", seeds=True).encode()
+    contents |= {f"course/{name}": content for name, content in course.companions().items()}
     contents |= {f"{folder}/.keep": b"" for folder in _FOLDERS}
     if allow_unconfined:
         contents[UNCONFINED_MARK] = b""
@@ -37,7 +38,7 @@ def autograder_zip(course: Course, allow_unconfined: bool) -> bytes:
 
 
 def _lab_files(lab: Lab) -> Iterator[tuple[str, Path]]:
-    home = "reducelab" if lab.folder.parent == paths.LABS else "course"
+    home = "reducelab" if lab.is_built_in else "course"
     yield f"{home}/labs/{lab.name}/lab.toml", lab.manifest
     yield from _tree(lab.starter, f"{home}/labs/{lab.name}/{lab.file_name}")
     yield from _tree(lab.solution, f"{home}/solutions/{lab.name}/{lab.file_name}")

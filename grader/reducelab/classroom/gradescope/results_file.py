@@ -1,8 +1,11 @@
 """Gradescope's results.json. Every output is plain text, so a student's text stays text."""
 
+from dataclasses import replace
+
 from reducelab.base.formats import Json
 from reducelab.base.text import printable
 from reducelab.classroom.gradebook import Gradebook, Graded
+from reducelab.classroom.marks import final_mark, maximum_without_gpu
 from reducelab.classroom.reports.feedback import reproducing_command
 from reducelab.model.course import Course
 from reducelab.model.lab import Lab
@@ -13,15 +16,14 @@ _FILES_LISTED = 20
 
 
 def points(course: Course, lab: Lab) -> float:
-    """Gradescope has no GPU, so bandwidth is not among them."""
-    weights = course.options(lab).weights
-    return course.rules(lab).weight * (weights.results + weights.safety + weights.technique)
+    """Gradescope has no GPU, so bandwidth is among them only if a prediction earns it."""
+    return course.rules(lab).weight * maximum_without_gpu(lab, course.options(lab))
 
 
 def results_json(gradebook: Gradebook) -> Json:
     ((_, labs),) = gradebook.students()
     tests = [_test(gradebook, graded) for graded in labs]
-    waiting = [graded.mark.lab.number for graded in labs if graded.mark.score is None]
+    waiting = [_left_out(graded) for graded in labs if graded.mark.score is None]
     lines = [f"{each.path}: {each.reason}" for each in gradebook.download.unplaced if each.matters]
     if waiting:
         lines.insert(0, f"needs-review: this total leaves out lab {', '.join(waiting)}.")
@@ -33,14 +35,24 @@ def results_json(gradebook: Gradebook) -> Json:
     }
 
 
+def _left_out(graded: Graded) -> str:
+    has_passed = graded.result and graded.result.passed
+    return graded.mark.lab.number + ("'s bandwidth" if has_passed else "")
+
+
 def _test(gradebook: Gradebook, graded: Graded) -> Json:
     mark = graded.mark
     name = f"Lab {mark.lab.number}: {mark.lab.title}"
+    most = points(gradebook.course, mark.lab)
+    if mark.score is None and (result := graded.result) and result.passed:
+        # Only its bandwidth awaits review, and a total here cannot wait, so the rest counts now.
+        rest = replace(mark, status="pass", score=result.score, max_score=result.max_score)
+        name, most = f"{name} (needs-review)", most * result.max_score / mark.max_score
+        mark = final_mark(rest, None, gradebook.course.late_penalty)
     if mark.score is None:
         advice = "This is not a zero. Mend the cause and submit again, or tell your instructor."
         return {"name": f"{name} (needs-review)", "status": "failed", **_text(mark.note, advice)}
     lateness = f"It was late, so {mark.penalty:g} marks are taken off." if mark.penalty else ""
-    most = points(gradebook.course, mark.lab)
     return {
         "name": name,
         "score": round(most * mark.score / (mark.max_score or 1), 2),

@@ -9,6 +9,7 @@ from reducelab.base.formats import Json
 from reducelab.checking.result_key import grader_identity
 from reducelab.classroom.grading.jobs import Job
 from reducelab.classroom.grading.store import Store
+from reducelab.model.gpu_profile import GpuProfile
 from reducelab.model.lab_file import load_lab
 from reducelab.model.options import CheckOptions, Thresholds, Weights
 
@@ -52,4 +53,5 @@ class Plan:
 
 def _options(data: Json) -> CheckOptions:
     weights, thresholds = Weights(**data["weights"]), Thresholds(**data["thresholds"])
-    return replace(CheckOptions(**data), weights=weights, thresholds=thresholds)
+    gpu = GpuProfile(**data["gpu"]) if data["gpu"] else None
+    return replace(CheckOptions(**data), weights=weights, thresholds=thresholds, gpu=gpu)

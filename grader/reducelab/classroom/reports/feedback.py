@@ -30,7 +30,7 @@ def page_name(student: Student, taken: set[str]) -> str:
 
 
 def reproducing_command(course: Course, lab: Lab, result: CheckResult) -> str:
-    on_gpu = result.parts["bandwidth"].status != "not-measured"
+    on_gpu = result.parts["bandwidth"].status != "not-measured" and result.provenance.used_gpu
     on_gpu |= any(case.device == "gpu" for case in result.cases)
     options = course.options(lab)
     words = ["reducelab", "check", lab.number, "--file", lab.file_name]

@@ -9,7 +9,7 @@ from reducelab.base.files import write_if_changed
 from reducelab.classroom import overrides
 from reducelab.classroom.gradebook import Gradebook, Graded
 from reducelab.classroom.grading.local import solution_job
-from reducelab.classroom.marks import Mark, share_of_total
+from reducelab.classroom.marks import Mark, escaped_speed_limit, share_of_total
 from reducelab.classroom.reports import grade_sheets
 from reducelab.classroom.reports.feedback import feedback_page, page_name
 from reducelab.classroom.reports.overview import LabOverview
@@ -100,6 +100,9 @@ def _each_student(
 def _caveats(graded: Graded, overview: LabOverview, gradebook: Gradebook) -> Iterator[str]:
     if graded.record and graded.record.isolation == Isolation.UNCONFINED:
         yield "Files graded on a kernel that lacks a guard, as --allow-unconfined permits"
+    lab = overview.lab
+    if graded.result and escaped_speed_limit(lab, graded.result, gradebook.course.options(lab)):
+        yield f"Files that passed lab {lab.number} with no prediction, and so with no speed limit"
     if graded.result and graded.result.gpu_fault:
         yield f"{graded.result.gpu_fault} Files graded on the simulator alone"
     elif graded.result and graded.mark.max_score < gradebook.usual_maximum(overview.lab):

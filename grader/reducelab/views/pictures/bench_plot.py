@@ -8,22 +8,26 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from reducelab.timing.bench_rows import CUB, HARRIS_STEPS, Bench, Row
+from reducelab.timing.bottlenecks import on_gpu
 
 _PANEL_INCHES = (5.2, 5.6)
 _OTHER_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")  # Okabe-Ito
 _MARKERS = "osD^vPX"
 
 
-def save_plot(bench: Bench, path: Path) -> None:
-    panels = _panels(bench)
+def save_plot(bench: Bench, path: Path, heading: str | None = None) -> None:
+    """With a `heading`, all the lines share one panel."""
+    panels = {heading: bench.series()} if heading else _panels(bench)
     width, height = _PANEL_INCHES
     figure = Figure(figsize=(width * len(panels), height), dpi=130, layout="constrained")
-    figure.suptitle(f"Reduction bandwidth on {bench.gpu}", parse_math=False)
+    measured = f"Reduction bandwidth on {bench.gpu}"
+    predicted = f"Predicted bandwidth {on_gpu(bench.gpu)}"
+    figure.suptitle(predicted if bench.is_predicted else measured, parse_math=False)
     axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
     for panel, (title, series) in zip(axes, panels.items(), strict=True):
         _draw_panel(panel, bench, series)
-        panel.set_title(title, fontsize="medium")
-    axes[0].set_ylabel("GB/s of input read")
+        panel.set_title(title, fontsize="medium", parse_math=False)
+    axes[0].set_ylabel("GB/s of input read" + ", predicted" * bench.is_predicted)
     fastest = max(row.gbps for row in bench.rows)
     axes[0].set_ylim(0, 1.07 * max(bench.pin_gbps, fastest))
     figure.savefig(path)
@@ -43,9 +47,10 @@ def _panels(bench: Bench) -> dict[str, list[list[Row]]]:
 
 
 def _draw_panel(panel: Axes, bench: Bench, labs: Sequence[list[Row]]) -> None:
+    is_sweep = len({series[0].name for series in labs}) < len(labs)
     for place, series in enumerate(labs):
         marker = _MARKERS[place % len(_MARKERS)]
-        _draw_line(panel, series, color=_colour(series[0], place), marker=marker)
+        _draw_line(panel, series, color=_colour(series[0], place, is_sweep), marker=marker)
     # CUB's speed hardly depends on the type, so the last lab's CUB stands for the panel's.
     baselines = ([cub for row in series if (cub := bench.cub_beside(row))] for series in labs[::-1])
     if baseline := next(filter(None, baselines), None):
@@ -68,7 +73,7 @@ def _draw_line(panel: Axes, series: Sequence[Row], **style: object) -> None:
     line.set(**style)
 
 
-def _colour(row: Row, place: int) -> object:
-    if row.name in HARRIS_STEPS:
+def _colour(row: Row, place: int, is_sweep: bool) -> object:
+    if row.name in HARRIS_STEPS and not is_sweep:
         return colormaps["viridis"](0.9 * HARRIS_STEPS.index(row.name) / (len(HARRIS_STEPS) - 1))
     return _OTHER_COLOURS[place % len(_OTHER_COLOURS)]

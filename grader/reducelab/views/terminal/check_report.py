@@ -5,9 +5,11 @@ from pathlib import Path
 import click
 
 from reducelab.base import paths
-from reducelab.model.lab import Lab
+from reducelab.model.lab import SPEED_RULE, Lab
 from reducelab.model.problem import size_name
 from reducelab.model.result import CheckResult, Part
+from reducelab.timing.bottlenecks import bottleneck
+from reducelab.views.speed_lines import speed_rows
 from reducelab.views.terminal.finding_report import Listing, finding_lines
 from reducelab.views.terminal.style import show, show_blocks, styled, wrapped
 
@@ -42,7 +44,17 @@ def _blocks(result: CheckResult, listing: Listing, next_step: str | None) -> lis
     elif result.only_n is None:
         blocks.append([_part_line(name, part) for name, part in result.parts.items()])
     advice = f"   next: {styled(next_step, 'strong')}" if next_step else ""
-    return [*blocks, [_verdict(result) + advice]]
+    return [*blocks, [_verdict(result) + advice, *_speed_lines(result)]]
+
+
+def _speed_lines(result: CheckResult) -> list[str]:
+    rows = speed_rows(result)
+    columns = [column for column in zip(*rows, strict=True) if any(column)]
+    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+    lines = [styled("  " + "   ".join(cells).rstrip()) for cells in zip(*padded, strict=True)]
+    if result.predicted and SPEED_RULE not in result.causes:  # whose finding has said it
+        lines += wrapped(bottleneck(result.predicted))
+    return lines
 
 
 def _output_lines(result: CheckResult) -> list[str]:

@@ -1,12 +1,16 @@
 """Prints the outcome of `run`: findings, then what each kernel did."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from reducelab.model.launch import Counters
+from reducelab.model.gpu_profile import GpuProfile
+from reducelab.model.launch import Counters, Launch
+from reducelab.model.prediction import Cost
 from reducelab.model.result import RunResult
+from reducelab.timing.bottlenecks import LIMIT_NAMES, OBSTACLES, on_gpu, share_text
+from reducelab.views.speed_lines import microseconds_text
 from reducelab.views.terminal.finding_report import Listing, finding_lines
-from reducelab.views.terminal.style import aligned, show_blocks, styled, wrapped
+from reducelab.views.terminal.style import show_blocks, styled, table_lines, wrapped
 
 Totals = Counter[str]
 
@@ -31,10 +35,12 @@ _COLUMNS: dict[str, Callable[[Totals], str]] = {
 }
 
 
-def print_run(result: RunResult, listing: Listing) -> None:
+def print_run(result: RunResult, listing: Listing, gpu: GpuProfile, multiprocessors: int) -> None:
+    """`multiprocessors` is how many the program was told of, or 0 for the simulator's few."""
     blocks = [finding_lines(finding, listing) for finding in result.findings]
     if result.unjudged:
         blocks.append(finding_lines(result.unjudged, listing, "cannot simulate"))
+    blocks.append(_predicted_times(result.launches, gpu, multiprocessors))
     blocks.append(_table("kernel", ((each.kernel, each.counters) for each in result.launches)))
     lines = [line for launch in result.launches for line in launch.lines]
     lines.sort(key=lambda line: (line.file, line.line))
@@ -42,6 +48,46 @@ def print_run(result: RunResult, listing: Listing) -> None:
     if result.truncated:
         blocks.append(wrapped("Some output or launches were past the limit, and are left out.", ""))
     show_blocks([*blocks, [_verdict(result)]])
+
+
+def _predicted_times(launches: Sequence[Launch], gpu: GpuProfile, told: int) -> list[str]:
+    costs: dict[str, list[Cost]] = defaultdict(list)
+    for launch in launches:
+        if launch.predicted:
+            costs[launch.kernel].append(launch.predicted)
+    if not costs:
+        return []
+    rows = [
+        [f"predicted {on_gpu(gpu.name)}", "in all", "longest launch", "occupancy", "limited by"]
+    ]
+    notes = []
+    for kernel, each in costs.items():
+        if obstacle := next((cost.obstacle for cost in each if cost.obstacle), None):
+            rows.append([kernel, "-", "-", "", "no prediction"])
+            notes.append(
+                f"No prediction for {kernel}: {OBSTACLES[obstacle]}. So the times that the "
+                "program took from events count only the start of that launch."
+            )
+        else:
+            rows.append([kernel, *_time_cells(each)])
+    if told != gpu.multiprocessors:
+        notes.append(
+            f"The program was not told of that GPU's {gpu.multiprocessors} multiprocessors. If it "
+            "sizes its grid from the device, give --gpu, and no --multiprocessors."
+        )
+    return [*table_lines(rows), *wrapped("\n".join(notes), "", "faint")]
+
+
+def _time_cells(costs: Sequence[Cost]) -> list[str]:
+    longest = max(costs, key=lambda cost: cost.microseconds or 0)
+    time = longest.microseconds or 0
+    is_brief = (longest.start_microseconds or 0) > time / 2
+    return [
+        microseconds_text(sum(cost.microseconds or 0 for cost in costs)),
+        microseconds_text(time),
+        share_text(longest.occupancy or 0),
+        LIMIT_NAMES["launches" if is_brief else longest.limit or "launches"],
+    ]
 
 
 def _table(heading: str, counted: Iterable[tuple[str, Counters]]) -> list[str]:
@@ -54,8 +100,7 @@ def _table(heading: str, counted: Iterable[tuple[str, Counters]]) -> list[str]:
     rows += [
         [name, *(column(counts) for column in _COLUMNS.values())] for name, counts in totals.items()
     ]
-    titles, *lines = aligned(rows)
-    return [styled(titles, "faint"), *map(styled, lines)]
+    return table_lines(rows)
 
 
 def _verdict(result: RunResult) -> str:

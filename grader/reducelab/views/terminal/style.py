@@ -55,6 +55,11 @@ def aligned(table: list[list[str]]) -> list[str]:
     return ["  ".join(cells).rstrip() for cells in zip(*padded, strict=True)]
 
 
+def table_lines(table: list[list[str]]) -> list[str]:
+    heading, *rows = aligned(table)
+    return [styled(heading, "faint"), *map(styled, rows)]
+
+
 def show(lines: list[str], *, err: bool = False) -> None:
     """Click takes the colour out again where the stream is no terminal."""
     if lines:

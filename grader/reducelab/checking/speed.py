@@ -1,0 +1,96 @@
+"""Adds the predicted speed to a result that has passed, and applies the lab's speed limit."""
+
+from dataclasses import replace
+
+from reducelab.base.errors import GraderError, UsageError
+from reducelab.checking.result_key import grader_identity
+from reducelab.checking.trial import Trial
+from reducelab.model.finding import Finding, Site, most_pressing_first
+from reducelab.model.gpu_profile import GpuProfile, load_profile
+from reducelab.model.lab import SPEED_LIMIT_GPU, SPEED_RULE, SpeedLimit
+from reducelab.model.options import CheckOptions, Progress
+from reducelab.model.prediction import Prediction
+from reducelab.model.problem import size_name
+from reducelab.model.result import CheckResult, RuleStatus
+from reducelab.timing.bench_rows import TABLE_N
+from reducelab.timing.bottlenecks import OBSTACLES, bottleneck, on_gpu
+from reducelab.timing.predicting import built_for, predict, target_for
+from reducelab.timing.yardsticks import yardsticks
+from reducelab.toolchain import targets
+from reducelab.toolchain.building import BuildError
+
+
+def with_speed(
+    trial: Trial, seen: CheckResult, options: CheckOptions, tell: Progress
+) -> CheckResult:
+    lab, gpu = trial.lab, options.gpu or load_profile()
+    tell(f"predicting its speed {on_gpu(gpu.name)}")
+    yours, beside = _compared(trial, gpu, options)
+    if yours.obstacle:
+        note = f"There is no predicted speed {on_gpu(gpu.name)}: {OBSTACLES[yours.obstacle]}."
+        seen = replace(seen, obstacle=yours.obstacle, notes=(*seen.notes, note))
+    else:
+        seen = replace(seen, predicted=yours, predicted_beside=beside)
+    if not (lab.speed_limit and options.speed_limit):
+        return seen
+    # One GPU for everyone, so that neither --gpu nor the machine can change a verdict.
+    if (standard := load_profile(SPEED_LIMIT_GPU)) != gpu:
+        yours, beside = _compared(trial, standard, options)
+    return _limited(lab.speed_limit, seen, yours, beside.get("solution"))
+
+
+def _compared(
+    trial: Trial, gpu: GpuProfile, options: CheckOptions
+) -> tuple[Prediction, dict[str, float]]:
+    yours = _predicted(trial, gpu, options)
+    others = {} if yours.obstacle else yardsticks(trial.lab, gpu, grader_identity())
+    return yours, {role: each.microseconds for role, each in others.items()}
+
+
+def _predicted(trial: Trial, gpu: GpuProfile, options: CheckOptions) -> Prediction:
+    """Trouble here is never the file's verdict."""
+    lab = trial.lab
+    try:
+        if target_for(gpu) == targets.SIMULATOR:
+            return predict(trial.program, lab.problem, gpu, TABLE_N)
+        with built_for(gpu, lab, trial.program.source, cached=options.cache) as program:
+            return predict(program, lab.problem, gpu, TABLE_N)
+    except (BuildError, UsageError):
+        return Prediction(gpu.name, TABLE_N, "no-machine-code")
+    except GraderError:
+        return Prediction(gpu.name, TABLE_N, "failed")
+
+
+def _limited(
+    limit: SpeedLimit, seen: CheckResult, yours: Prediction, solution: float | None
+) -> CheckResult:
+    if yours.microseconds is None or solution is None:
+        lacking = "this file" if yours.obstacle else "the solution"
+        note = (
+            f"The lab's speed limit was not applied, as {lacking} has no predicted speed "
+            f"{on_gpu(yours.gpu)}. The file may be too slow all the same."
+        )
+        return replace(seen, notes=(*seen.notes, note))
+    ratio = yours.microseconds / solution
+    if limit.severity == "error":
+        status: RuleStatus = "fail" if ratio > limit.times else "pass"
+        seen = replace(seen, rules={**seen.rules, SPEED_RULE: status})
+    if ratio <= limit.times:
+        return seen
+    allows = "allows" if limit.severity == "error" else "expects at most"
+    times = (
+        f"At n = {size_name(yours.n)} {on_gpu(yours.gpu)}, that is "
+        f"{yours.microseconds:,.0f} µs against {solution:,.0f} µs."
+    )
+    slowest = yours.cost.lines[:1] if yours.cost else ()
+    finding = Finding(
+        "technique",
+        f"predicted to take {ratio:,.2f}× the solution's time; this lab {allows} {limit.times:g}×",
+        tuple(
+            Site(s.file, s.line, f"warps spend {s.share:.0%} of their time here") for s in slowest
+        ),
+        f"{times}\n{bottleneck(yours)}",
+        limit.severity,
+        details={"rule": SPEED_RULE},
+    )
+    return replace(seen, findings=most_pressing_first([*seen.findings, finding]))

@@ -1,0 +1,143 @@
+"""reducelab predict"""
+
+import json
+import math
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from reducelab.base import formats
+from reducelab.base.errors import ExitCode, UsageError
+from reducelab.base.formats import Json
+from reducelab.commands import _shared as shared
+from reducelab.model.gpu_profile import GpuProfile, load_profile
+from reducelab.model.problem import MAX_N
+from reducelab.model.source import Source
+from reducelab.student.bench_entries import select_entries
+from reducelab.student.choosing import choose, course_of
+from reducelab.student.folder import find_folder
+from reducelab.timing.bench_rows import TABLE_N
+from reducelab.timing.benching import SIZES
+from reducelab.timing.forecasts import Forecast, as_bench, forecast, subjects_of, swept
+from reducelab.views.terminal.check_report import print_heading
+from reducelab.views.terminal.predict_report import print_file, print_ladder, print_sweep
+from reducelab.views.terminal.style import progress_line
+
+_MOST_VARIANTS = 64  # each takes a compile
+_SWEEP = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)=(-?[0-9]{1,18}(?:,-?[0-9]{1,18})*)")
+_SEVERAL_LABS = re.compile(r".*,.*|\s*[0-9]+\s*[-–]\s*[0-9]+\s*")
+_EXAMPLES = """\b
+Examples:
+  reducelab predict 03                             its time, and what limits it
+  reducelab predict                                Harris's table for your own files
+  reducelab predict 07 --sweep BLOCK=64,256,1024   the same file with other values
+  reducelab predict 01-07 --plot speed.png         bandwidth against size
+"""
+
+
+@click.command(epilog=_EXAMPLES)
+@click.argument("lab_names", metavar="[LAB]...", nargs=-1)
+@shared.file_option
+@shared.gpu_option
+@click.option(
+    "--n",
+    "sizes",
+    type=click.IntRange(1, MAX_N),
+    multiple=True,
+    metavar="N",
+    help="Predict this size; may be repeated. The default is 2^28, or eight sizes for a plot.",
+)
+@click.option(
+    "--sweep",
+    "sweeps",
+    multiple=True,
+    metavar="NAME=A,B,…",
+    help="Try each value for a constant of the file; may be repeated.",
+)
+@click.option("--solutions", is_flag=True, help="Tabulate the solutions, and not your own files.")
+@shared.plot_option
+@shared.course_option
+@shared.json_option
+def command(
+    lab_names: Sequence[str],
+    file: Path | None,
+    gpu: GpuProfile | None,
+    sizes: Sequence[int],
+    sweeps: Sequence[str],
+    solutions: bool,
+    plot: Path | None,
+    course: Path | None,
+    as_json: bool,
+) -> None:
+    """Predict a lab's speed with no GPU, and say what limits it.
+
+    LAB is 03, 03-sequential or a range such as 01-07. Without one, it takes every lab that you
+    have worked on. It does not check the answers.
+    """
+    several = solutions or len(lab_names) > 1 or any(map(_SEVERAL_LABS.fullmatch, lab_names))
+    if several and (file or sweeps):
+        raise UsageError("--file and --sweep are for one lab, and do not go with --solutions.")
+    is_ladder = several or not (lab_names or file or sweeps)
+    if is_ladder:
+        subjects = subjects_of(select_entries(lab_names, solutions, course, "predict"))
+    else:
+        chosen = choose(next(iter(lab_names), None), file, course)
+        subjects = swept(chosen.lab, Source.read(chosen.file), _sweep_values(sweeps))
+    gpu = gpu or course_of(find_folder(), course).gpu or load_profile()
+    asked = sorted(set(sizes))
+    with progress_line() as progress:
+        forecasts = forecast(gpu, subjects, asked or (SIZES if plot else [TABLE_N]), progress)
+    if plot and (bench := as_bench(gpu, forecasts)).rows:
+        from reducelab.views.pictures.bench_plot import save_plot
+
+        lab = subjects[0].lab
+        save_plot(bench, plot, None if is_ladder else f"Lab {lab.number}: {lab.title}")
+    if as_json:
+        click.echo(json.dumps(_json(gpu, forecasts)))
+    elif is_ladder:
+        print_ladder(gpu, forecasts, asked or [TABLE_N])
+    else:
+        print_heading(chosen.lab, chosen.file)
+        if sweeps:
+            print_sweep(gpu, forecasts, asked or [TABLE_N])
+        else:
+            print_file(gpu, forecasts[0])
+    sys.exit(_exit_code(forecasts))
+
+
+def _sweep_values(sweeps: Sequence[str]) -> dict[str, list[int]]:
+    values: dict[str, list[int]] = {}
+    for sweep in sweeps:
+        if not (found := _SWEEP.fullmatch("".join(sweep.split()))):
+            raise UsageError(
+                f"--sweep takes a name and whole numbers, as in BLOCK=64,128,256, not {sweep!r}."
+            )
+        if found[1] in values:
+            raise UsageError(f"--sweep names {found[1]} twice. Give all its values in one list.")
+        values[found[1]] = list(dict.fromkeys(map(int, found[2].split(","))))
+    if (count := math.prod(map(len, values.values()))) > _MOST_VARIANTS:
+        raise UsageError(f"That sweep makes {count:,} programs, and the most is {_MOST_VARIANTS}.")
+    return values
+
+
+def _json(gpu: GpuProfile, forecasts: Sequence[Forecast]) -> Json:
+    return {
+        "format": formats.JSON_OUTPUT,
+        "gpu": gpu.name,
+        "pin_gbps": round(gpu.pin_gbps),
+        "rows": [row for each in forecasts for row in each.json_rows()],
+        "failed": {
+            each.subject.label: each.failure[0].message for each in forecasts if each.failure
+        },
+    }
+
+
+def _exit_code(forecasts: Sequence[Forecast]) -> ExitCode:
+    troubles = {finding.kind for each in forecasts for finding in each.failure}
+    troubles |= {row.obstacle for each in forecasts for row in each.rows if row.obstacle}
+    if troubles & {"compile-error", "failed", "input-unread"}:
+        return ExitCode.FELL_SHORT
+    return ExitCode.COULD_NOT_JUDGE if troubles else ExitCode.PASSED

@@ -1,0 +1,109 @@
+"""Predicts several files at several sizes, for `predict` and `bench`."""
+
+import itertools
+import os
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+
+from reducelab.base.formats import Json
+from reducelab.model.constants import with_constant
+from reducelab.model.finding import UNSUPPORTED, Finding
+from reducelab.model.gpu_profile import GpuProfile
+from reducelab.model.lab import Lab
+from reducelab.model.options import Progress
+from reducelab.model.prediction import Prediction
+from reducelab.model.source import Source
+from reducelab.timing.bench_rows import Bench, Row
+from reducelab.timing.benching import Entry
+from reducelab.timing.predicting import built_for, predict
+from reducelab.toolchain.building import BuildError, MissingLibraryError
+from reducelab.toolchain.discovery import find_toolchain
+
+_MOST_AT_ONCE = 4  # each may need a few hundred megabytes
+
+
+@dataclass(frozen=True)
+class Subject:
+    lab: Lab
+    source: Source
+    constants: Mapping[str, int] = field(default_factory=dict)  # those that a sweep has set
+
+    @property
+    def title(self) -> str:
+        settings = (f"{name} = {value}" for name, value in self.constants.items())
+        return ", ".join(settings) or self.lab.title
+
+    @property
+    def label(self) -> str:
+        return self.title if self.constants else f"{self.lab.number} {self.title}"
+
+
+@dataclass(frozen=True)
+class Forecast:
+    subject: Subject
+    rows: tuple[Prediction, ...] = ()
+    failure: tuple[Finding, ...] = ()  # why it did not build, and so has no rows
+
+    def json_rows(self) -> list[Json]:
+        about = {"name": self.subject.lab.number, "constants": dict(self.subject.constants)}
+        return [{**about, **row.to_json()} for row in self.rows]
+
+
+def subjects_of(entries: Sequence[Entry]) -> list[Subject]:
+    return [Subject(entry.lab, Source.read(entry.file)) for entry in entries if entry.file]
+
+
+def swept(lab: Lab, source: Source, values: Mapping[str, Sequence[int]]) -> list[Subject]:
+    """The file with each combination of the values."""
+    subjects = []
+    for combination in itertools.product(*values.values()):
+        constants, changed = dict(zip(values, combination, strict=True)), source
+        for name, value in constants.items():
+            changed = with_constant(changed, name, value)
+        subjects.append(Subject(lab, changed, constants))
+    return subjects
+
+
+def forecast(
+    gpu: GpuProfile, subjects: Sequence[Subject], sizes: Sequence[int], tell: Progress
+) -> list[Forecast]:
+    def one(subject: Subject) -> Forecast:
+        try:
+            with built_for(gpu, subject.lab, subject.source) as program:
+                rows = tuple(predict(program, subject.lab.problem, gpu, n) for n in sizes)
+        except BuildError as error:
+            return Forecast(subject, failure=error.findings)
+        except MissingLibraryError as error:
+            return Forecast(subject, failure=(Finding(UNSUPPORTED, str(error)),))
+        return Forecast(subject, rows)
+
+    done: list[Forecast] = []
+    tell("compiling and predicting")
+    pool = ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), _MOST_AT_ONCE))
+    try:
+        for each in pool.map(one, subjects):
+            done.append(each)
+            tell(f"predicted {len(done)} of {len(subjects)} programs")
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return done
+
+
+def as_bench(gpu: GpuProfile, forecasts: Sequence[Forecast]) -> Bench:
+    """In the form that the table and the plot take."""
+    rows = [
+        Row(lab.number, title, lab.type, lab.operation, lab.shape, row.n, time, row.gbps, 0, True)
+        for each in forecasts
+        for lab, title in [(each.subject.lab, each.subject.title)]
+        for row in each.rows
+        if (time := row.microseconds) and row.gbps is not None
+    ]
+    nvcc = find_toolchain().version
+    return Bench(gpu.name, round(gpu.pin_gbps), "", nvcc, rows, is_predicted=True)
+
+
+def beside_measured(bench: Bench, gpu: GpuProfile, forecasts: Sequence[Forecast]) -> Bench:
+    times = {(row.name, row.n): row.microseconds for row in as_bench(gpu, forecasts).rows}
+    rows = [replace(row, predicted_microseconds=times.get((row.name, row.n))) for row in bench.rows]
+    return replace(bench, rows=rows, profile=gpu.name)

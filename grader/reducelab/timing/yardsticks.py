@@ -1,0 +1,100 @@
+"""The predicted speed of a lab's starter and solution, which a student's is set beside.
+
+Working one out takes a compile, so those of the built-in labs ship in yardsticks.json, which
+`make predictions` writes. An entry counts only for the very file and profile that it was made
+from. Any other is worked out once and cached. A handout, which lacks the solutions of a course's
+own labs, carries a file of the same form beside each lab.toml.
+"""
+
+import contextlib
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from reducelab.base import cache
+from reducelab.base.errors import ReducelabError
+from reducelab.model.gpu_profile import GpuProfile
+from reducelab.model.lab import Lab
+from reducelab.model.prediction import Limit
+from reducelab.model.source import Source
+from reducelab.timing.bench_rows import TABLE_N
+from reducelab.timing.predicting import built_for, predict
+
+SHIPPED = Path(__file__).with_name("yardsticks.json")
+_DIGITS = 16
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    sha256: str  # the start of its file's
+    microseconds: float
+    gbps: float
+    occupancy: float
+    limit: Limit
+
+
+def yardsticks(lab: Lab, gpu: GpuProfile, grader: str) -> dict[str, Yardstick]:
+    """By role, for the files that have one. `grader` names the model and nvcc, for the cache."""
+    found = {}
+    for role, file in files_to_beat(lab).items():
+        if not file.is_file():
+            yardstick = listed(lab.yardsticks, lab, role, gpu)
+        else:
+            source = Source.read(file)
+            yardstick = listed(SHIPPED, lab, role, gpu)
+            if not (lab.is_built_in and yardstick and source.sha256.startswith(yardstick.sha256)):
+                yardstick = _cached(lab, source, gpu, grader)
+        if yardstick:
+            found[role] = yardstick
+    return found
+
+
+def files_to_beat(lab: Lab) -> dict[str, Path]:
+    """The time of a starter that gives wrong answers would mislead."""
+    starter = {"starter": lab.starter} if lab.starter_is_right else {}
+    return {**starter, "solution": lab.solution}
+
+
+def listed(file: Path, lab: Lab, role: str, gpu: GpuProfile) -> Yardstick | None:
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+        yardstick = Yardstick(**json.loads(file.read_bytes())[_name(lab, role, gpu)])
+        return yardstick if yardstick.microseconds > 0 else None
+    return None
+
+
+def listing(entries: Iterable[tuple[Lab, str, GpuProfile, Yardstick]]) -> str:
+    """What `listed` reads, with a line for each."""
+    lines = (
+        f"{json.dumps(_name(lab, role, gpu))}: {json.dumps(asdict(yardstick))}"
+        for lab, role, gpu, yardstick in entries
+    )
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def work_out(lab: Lab, source: Source, gpu: GpuProfile) -> Yardstick | None:
+    with built_for(gpu, lab, source) as program:
+        found = predict(program, lab.problem, gpu, TABLE_N)
+    if not (found.microseconds and found.gbps and found.limit):
+        return None
+    occupancy = round((found.cost and found.cost.occupancy) or 0, 3)
+    return Yardstick(
+        source.sha256[:_DIGITS], found.microseconds, found.gbps, occupancy, found.limit
+    )
+
+
+def _name(lab: Lab, role: str, gpu: GpuProfile) -> str:
+    return f"{gpu.name} {cache.make_key(gpu.to_toml())[:_DIGITS]} {lab.name} {role}"
+
+
+def _cached(lab: Lab, source: Source, gpu: GpuProfile, grader: str) -> Yardstick | None:
+    key = cache.make_key("yardstick", grader, gpu.to_toml(), lab.problem, source.sha256)
+    if stored := cache.load(key):
+        return Yardstick(**json.loads(stored))
+    try:
+        yardstick = work_out(lab, source, gpu)
+    except ReducelabError:  # a fault in the lab's own file is not the student's
+        return None
+    if yardstick:
+        cache.store(key, json.dumps(asdict(yardstick)).encode())
+    return yardstick

@@ -1,0 +1,33 @@
+"""A check's predicted and measured times, as text that a terminal or a page can lay out."""
+
+from reducelab.model.problem import size_name
+from reducelab.model.result import CheckResult
+from reducelab.timing.bottlenecks import on_gpu
+
+
+def microseconds_text(microseconds: float) -> str:
+    return f"{microseconds:,.{0 if microseconds >= 100 else 1}f} µs"
+
+
+def speed_rows(result: CheckResult) -> list[list[str]]:
+    """Each says where its times come from, then gives the starter's, yours and the reference's."""
+    rows = []
+    if (yours := result.predicted) and yours.microseconds:
+        starter, solution = map(result.predicted_beside.get, ("starter", "solution"))
+        gain = f" ({starter / yours.microseconds:.2f}×)" if starter else ""
+        times = _time("starter", starter), _time("yours", yours.microseconds) + gain
+        source = f"predicted {on_gpu(yours.gpu)}, n = {size_name(yours.n)}"
+        rows.append([source, *times, _time("solution", solution)])
+    if (timing := result.bandwidth) and timing["ratio"] is not None:
+        last, reference = timing["sizes"][-1], timing["reference"].replace("cub", "CUB")
+        source = f"measured on this GPU, n = {size_name(last['n'])}"
+        times = (
+            _time("yours", last["microseconds"]),
+            _time(reference, last["reference_microseconds"]),
+        )
+        rows.append([source, "", *times])
+    return rows
+
+
+def _time(whose: str, microseconds: float | None) -> str:
+    return f"{whose} {microseconds_text(microseconds)}" if microseconds else ""

@@ -1,0 +1,24 @@
+"""Rewrites the predicted times that ship, for every built-in lab on every shipped GPU."""
+
+from collections.abc import Iterator
+
+from reducelab.base.errors import GraderError
+from reducelab.model.catalog import all_labs
+from reducelab.model.gpu_profile import GpuProfile, load_profile, shipped_names
+from reducelab.model.lab import Lab
+from reducelab.model.source import Source
+from reducelab.timing.yardsticks import SHIPPED, Yardstick, files_to_beat, listing, work_out
+
+
+def _entries() -> Iterator[tuple[Lab, str, GpuProfile, Yardstick]]:
+    for gpu in map(load_profile, shipped_names()):
+        for lab in all_labs():
+            print(f"predicting {lab.name} on the {gpu.name}", flush=True)
+            for role, file in files_to_beat(lab).items():
+                if not (yardstick := work_out(lab, Source.read(file), gpu)):
+                    raise GraderError(f"{file} has no prediction.")
+                yield lab, role, gpu, yardstick
+
+
+if __name__ == "__main__":
+    SHIPPED.write_text(listing(_entries()))
