@@ -13,7 +13,7 @@ from reducelab.model.prediction import Prediction
 from reducelab.model.problem import size_name
 from reducelab.model.result import CheckResult, RuleStatus
 from reducelab.timing.bench_rows import TABLE_N
-from reducelab.timing.bottlenecks import OBSTACLES, bottleneck, on_gpu
+from reducelab.timing.bottlenecks import OBSTACLES, bottleneck, on_gpu, times_text
 from reducelab.timing.predicting import built_for, predict, target_for
 from reducelab.timing.yardsticks import yardsticks
 from reducelab.toolchain import targets
@@ -85,7 +85,7 @@ def _limited(
     slowest = yours.cost.lines[:1] if yours.cost else ()
     finding = Finding(
         "technique",
-        f"predicted to take {ratio:,.2f}× the solution's time; this lab {allows} {limit.times:g}×",
+        f"predicted to take {times_text(ratio)} the solution's time; this lab {allows} {limit.times:g}×",
         tuple(
             Site(s.file, s.line, f"warps spend {s.share:.0%} of their time here") for s in slowest
         ),

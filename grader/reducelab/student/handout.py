@@ -14,7 +14,14 @@ from reducelab.model.options import CheckOptions
 from reducelab.student.folder import COURSE_FILE, StudentFolder
 from reducelab.student.page_copies import copies_of
 
-_BOOK = ("primer.md", "glossary.md", "symptoms.md", "studying.md", "performance.md")
+_BOOK = (
+    "primer.md",
+    "glossary.md",
+    "symptoms.md",
+    "studying.md",
+    "performance.md",
+    "prediction.md",
+)
 _OWN_LABS = "labs"  # beside the stored course file
 _FRONT_PAGE = """\
 # {title}

@@ -17,11 +17,11 @@ LIMIT_NAMES: dict[Limit, str] = {
 }
 OBSTACLES: dict[Obstacle, str] = {
     "waiting": "its threads wait for one another in a loop, and the model cannot tell for how long",
-    "retrying": "its threads retry an atomic until it succeeds, and the model cannot count that",
+    "retrying": "its threads retry an atomic, and the model cannot tell how many times",
     "no-machine-code": "there is no machine code for that GPU that the model can read",
     "does-not-fit": "one block needs more registers or shared memory than that GPU has",
-    "too-long": "it is too much work to simulate at this size",
-    "failed": "it goes wrong at this size, with a fault, a refused launch or a wrong answer",
+    "too-long": "it is too much work to simulate",
+    "failed": "it goes wrong, with a fault, a refused launch or a wrong answer",
     "input-unread": "it ends sooner than the memory could deliver the input, so some goes unread",
 }
 OCCUPANCY_LIMITS: dict[OccupancyLimit, str] = {
@@ -67,6 +67,10 @@ def on_gpu(name: str) -> str:
 
 def share_text(share: float) -> str:
     return f"{share:.0%}" if share >= 0.01 else "under 1%"
+
+
+def times_text(ratio: float) -> str:
+    return f"{ratio:,.{0 if ratio >= 100 else 2 if ratio >= 0.1 else 4}f}×"
 
 
 def bottleneck(prediction: Prediction) -> str:

@@ -2,7 +2,7 @@
 
 from reducelab.model.problem import size_name
 from reducelab.model.result import CheckResult
-from reducelab.timing.bottlenecks import on_gpu
+from reducelab.timing.bottlenecks import on_gpu, times_text
 
 
 def microseconds_text(microseconds: float) -> str:
@@ -14,7 +14,7 @@ def speed_rows(result: CheckResult) -> list[list[str]]:
     rows = []
     if (yours := result.predicted) and yours.microseconds:
         starter, solution = map(result.predicted_beside.get, ("starter", "solution"))
-        gain = f" ({starter / yours.microseconds:.2f}×)" if starter else ""
+        gain = f" ({times_text(starter / yours.microseconds)})" if starter else ""
         times = _time("starter", starter), _time("yours", yours.microseconds) + gain
         source = f"predicted {on_gpu(yours.gpu)}, n = {size_name(yours.n)}"
         rows.append([source, *times, _time("solution", solution)])

@@ -2,6 +2,9 @@
 
 import pytest
 
+from reducelab.model.result import CheckResult
+from reducelab.views.speed_lines import speed_rows
+
 LAB = """title = "Small"
 type = "int"
 point = ["results"]
@@ -65,6 +68,17 @@ def test_a_printf_in_every_thread_changes_no_verdict(on_mock, solution, tmp_path
     answer = on_mock(solution("03", (line, f'printf("%d", thread);{line}')), bandwidth="solution")
     assert (answer["passed"], answer["score"], answer["largest_n"]) == (True, 80, 2**30)
     assert "prints" in answer["parts"]["bandwidth"]["summary"]
+
+
+def test_the_prediction_is_the_same_with_a_gpu_and_stands_over_its_timing(on_mock, solution):
+    answer = on_mock(solution())
+    assert answer["predicted"] == on_mock(solution(), "--device", "sim")["predicted"]
+    # The mock cannot time 2^28 elements.
+    last = {"n": 2**28, "microseconds": 1300.0, "reference_microseconds": 1200.0}
+    timing = {"ratio": 1.08, "reference": "cub", "sizes": [last]}
+    predicted, measured = speed_rows(CheckResult.from_json({**answer, "bandwidth": timing}))
+    assert predicted[0] == "predicted on an H100, n = 2^28"
+    assert measured == ["measured on this GPU, n = 2^28", "", "yours 1,300 µs", "CUB 1,200 µs"]
 
 
 def test_unsafe_code_goes_to_the_gpu_only_on_request(on_mock, solution):

@@ -72,3 +72,43 @@ def test_a_new_header_that_hides_another_is_compiled(reducelab, tmp_path, folder
     assert reducelab(*command).returncode == 0
     (tmp_path / folder / "add.h").write_text(RACY)
     assert reducelab(*command).returncode == 1
+
+
+TIMED = """#include <cstdio>
+__global__ void fill(int *out) { out[blockIdx.x * blockDim.x + threadIdx.x] = 1; }
+int main() {
+    int *out, multiprocessors;
+    float milliseconds;
+    cudaEvent_t start, end;
+    cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
+    cudaMalloc(&out, multiprocessors * 256 * sizeof(int));
+    cudaEventCreate(&start), cudaEventCreate(&end);
+    cudaEventRecord(start);
+    fill<<<multiprocessors, 256>>>(out);
+    cudaEventRecord(end), cudaEventSynchronize(end);
+    cudaEventElapsedTime(&milliseconds, start, end);
+    printf("%f", 1000 * milliseconds);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "blocks"),
+    [([], 4), (["--gpu=h100"], 132), (["--gpu=h100", "--multiprocessors=9"], 9)],
+)
+def test_kernels_and_events_get_the_models_time(reducelab, tmp_path, options, blocks):
+    (tmp_path / "timed.cu").write_text(TIMED)
+    answer = reducelab("run", "timed.cu", "--json", *options).json
+    (launch,) = answer["launches"]
+    assert (answer["gpu"], launch["grid"][0]) == ("H100", blocks)
+    assert 0 < launch["predicted"]["microseconds"] <= float(answer["stdout"]) < 20
+    shown = reducelab("run", "timed.cu", *options).stdout
+    assert f"{launch['predicted']['microseconds']:.1f} µs" in shown
+    assert ("give --gpu" in shown) == (blocks != 132)
+
+
+def test_a_kernel_with_no_prediction_is_said_to_spoil_the_events(run):
+    retries = "int old; do old = atomicAdd(total, 0); while (atomicCAS(total, old, old + 1) != old)"
+    shown = run(SAFE.replace("atomicAdd(total, 1)", retries)).stdout
+    assert "No prediction for add" in shown
+    assert "count only the start" in " ".join(shown.split())

@@ -54,6 +54,11 @@ def test_a_copy_scores_alike_and_the_public_one_has_no_seed(load):
     ("text", "key"),
     [
         ("format = 3", "format"),
+        ('gpu = "h100"', "gpu"),
+        ("lab.15.speed_limit = true", "lab.15.speed_limit"),
+        ("bandwidth.predicted = true", "bandwidth.predicted"),
+        ('format = 2\ngpu = "absent.toml"', "gpu"),
+        ("format = 2\nbandwidth.predicted = 1", "bandwidth.predicted"),
         ("sead = 1", "sead"),
         ("seed = -1", "seed"),
         ("seed = 'secret'", "seed"),

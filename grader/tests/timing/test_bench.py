@@ -71,6 +71,22 @@ def test_with_no_gpu_it_says_so(reducelab):
     done = reducelab("bench", "--solutions", env={"CUDA_VISIBLE_DEVICES": ""})
     assert done.returncode == 2
     assert done.stderr.startswith("There is no GPU to use")
+    assert "next: reducelab predict --solutions" in done.stderr
+
+
+def test_predicted_times_stand_beside_measured_ones_given_a_profile(bench, reducelab):
+    arguments = "03", "--solutions", "--n=2048"
+    (alone,) = reducelab("predict", *arguments, "--json").json["rows"]
+    report = bench(*arguments, "--gpu=h100", "--json").json
+    assert report["profile"] == "H100"
+    assert [row["predicted_microseconds"] for row in report["rows"]] == [
+        alone["microseconds"],
+        None,
+    ]
+    assert f"2.3 {alone['microseconds']:.1f}" in " ".join(
+        bench(*arguments, "--gpu=h100").stdout.split()
+    )
+    assert "reducelab calibrate" in bench(*arguments).stdout
 
 
 def test_harris_table():

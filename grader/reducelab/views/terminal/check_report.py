@@ -48,11 +48,11 @@ def _blocks(result: CheckResult, listing: Listing, next_step: str | None) -> lis
 
 
 def _speed_lines(result: CheckResult) -> list[str]:
-    rows = speed_rows(result)
+    rows = speed_rows(result) if result.passed else []
     columns = [column for column in zip(*rows, strict=True) if any(column)]
     padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
     lines = [styled("  " + "   ".join(cells).rstrip()) for cells in zip(*padded, strict=True)]
-    if result.predicted and SPEED_RULE not in result.causes:  # whose finding has said it
+    if rows and result.predicted and SPEED_RULE not in result.causes:  # whose finding has said it
         lines += wrapped(bottleneck(result.predicted))
     return lines
 

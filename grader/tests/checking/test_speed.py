@@ -1,0 +1,139 @@
+"""Predicted speed in a check: what a pass shows, the speed limit, and marks from predictions."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from reducelab.checking.result_key import result_key
+from reducelab.checking.scoring import scored
+from reducelab.checking.stages import check as check_file
+from reducelab.model.catalog import find_lab
+from reducelab.model.gpu_profile import load_profile
+from reducelab.model.options import CheckOptions
+from reducelab.model.result import Part
+
+SLOW = (find_lab("15").solution_folder / "wrong/too-few-blocks.cu").read_text()
+FEW_BLOCKS = ("multiprocessors * BLOCKS_PER_MULTIPROCESSOR", "multiprocessors / 4 + 4")
+PREDICTED_MARKS = "format = 2\nbandwidth.predicted = true\n"
+
+
+@pytest.fixture
+def course(tmp_path):
+    def write(text):
+        (tmp_path / "course.toml").write_text(text)
+        return "--course=course.toml"
+
+    return write
+
+
+@pytest.fixture
+def starved_gpu(tmp_path):
+    """Its memory is so slow that every kernel takes as long as any other."""
+    usual = load_profile()
+    gpu = replace(usual, name="Starved", constants={**usual.constants, "dram_gbps": 1.0})
+    (tmp_path / "starved.toml").write_text(gpu.to_toml())
+    return gpu
+
+
+def test_a_pass_shows_three_times_and_is_still_out_of_80(check, solution):
+    answer = check(solution(), "--json").json
+    row, beside = answer["predicted"], answer["predicted_beside"]
+    assert (answer["max_score"], answer["parts"]["bandwidth"]["status"]) == (80, "not-measured")
+    assert beside["starter"] > row["microseconds"] == pytest.approx(beside["solution"], rel=0.05)
+    *_, times, limit = (
+        check(solution(), env={"COLUMNS": "100"}).stdout.partition("Passed")[2].split("\n  ", 2)
+    )
+    assert times.startswith("predicted on an H100, n = 2^28")
+    assert all(f"{whose} " in times for whose in ("starter", "yours", "solution"))
+    assert limit.startswith("Limited by")
+
+
+@pytest.mark.parametrize("option", ["--quick", "--n=100"])
+def test_a_partial_check_predicts_nothing(check, solution, option):
+    answer = check(solution(), option, "--json").json
+    assert (answer["passed"], answer["predicted"]) == (True, None)
+
+
+def test_status_shows_the_predicted_speed_until_the_file_fails(reducelab, folder, solve):
+    solve("03-sequential")
+    row = reducelab("check", "03", "--device=sim", "--json", cwd=folder).json["predicted"]
+    assert f"{row['gbps']:,.0f} GB/s predicted on an H100" in reducelab("status", cwd=folder).stdout
+    (folder / "labs/03-sequential/lab03.cu").write_text("broken")
+    reducelab("check", "03", "--device=sim", cwd=folder)
+    assert "GB/s" not in reducelab("status", cwd=folder).stdout
+
+
+def test_lab_15_fails_a_slow_file_whichever_gpu_is_named(check, starved_gpu):
+    for options in ([], ["--gpu=starved.toml"]):
+        answer = check(SLOW, "--json", *options, lab="15").json
+        assert (answer["passed"], answer["score"]) == (False, 70)
+        assert [each["rule"] for each in answer["findings"]] == ["speed-limit"]
+        assert "more blocks" in answer["findings"][0]["why"]
+    assert answer["predicted"]["microseconds"] < 3 * answer["predicted_beside"]["solution"]
+
+
+@pytest.mark.parametrize("text", ["format = 1", "format = 2\nlab.15.speed_limit = false"])
+def test_a_course_without_the_limit_passes_it(check, course, text):
+    answer = check(SLOW, "--json", course(text), lab="15").json
+    assert (answer["passed"], answer["score"], answer["findings"]) == (True, 80, [])
+
+
+def test_lab_07_only_warns(check, solution):
+    answer = check(solution("07", FEW_BLOCKS), "--json", lab="07").json
+    assert (answer["passed"], answer["score"]) == (True, 80)
+    assert [(each["severity"], each["rule"]) for each in answer["findings"]] == [
+        ("warning", "speed-limit")
+    ]
+
+
+def test_no_prediction_passes_lab_15_but_not_unseen(check, root, course):
+    code = (root / "grader/tests/checking/answers/lab15-cooperative-grid-sync.cu").read_text()
+    answer = check(code, "--json", course(PREDICTED_MARKS), lab="15").json
+    assert (answer["passed"], answer["score"], answer["max_score"]) == (True, 80, 80)
+    assert (answer["predicted"], answer["obstacle"]) == (None, "waiting")
+    assert "speed limit was not applied" in answer["notes"][-1]
+
+
+def test_a_gpu_that_nvcc_cannot_serve_costs_nothing(check, solution, tmp_path):
+    (tmp_path / "odd.toml").write_text(replace(load_profile(), architecture=999).to_toml())
+    answer = check(solution(), "--gpu=odd.toml", "--json").json
+    assert (answer["score"], answer["obstacle"]) == (80, "no-machine-code")
+
+
+def test_a_course_lets_prediction_earn_the_marks(check, solution, course):
+    option = course(PREDICTED_MARKS)
+    codes = solution(), solution("03", ("BLOCK = 256", "BLOCK = 64")), "broken"
+    fast, slow, broken = (check(code, "--json", option).json for code in codes)
+    assert [each["max_score"] for each in (fast, slow, broken)] == [100] * 3
+    assert (fast["score"], 80 < slow["score"] < 95, broken["score"]) == (100, True, 0)
+    assert slow["parts"]["bandwidth"]["summary"].startswith("predicted on an H100")
+
+
+def test_a_measurement_wins_and_a_failed_one_leaves_the_prediction():
+    lab, options = find_lab("03"), CheckOptions(device="sim", predicted_marks=True)
+    result = check_file(lab, lab.solution, options)
+    assert scored(lab, result, options, Part("partial", 5, 20)).score == 85
+    assert scored(lab, result, options, Part("not-measured")).score == 100
+
+
+def test_a_profiles_numbers_are_part_of_the_key(starved_gpu):
+    gpus = None, starved_gpu, replace(load_profile(), name=starved_gpu.name)
+    keys = {result_key(find_lab("03"), CheckOptions(gpu=gpu), "a.cu", "0") for gpu in gpus}
+    assert len(keys) == len(gpus)
+
+
+def test_a_handout_marks_alike_without_the_solution_or_the_profile(
+    reducelab, course, starved_gpu, solution, tmp_path
+):
+    assert reducelab("new-lab", "own/15-private", "--from=15").returncode == 0
+    option = course(f'{PREDICTED_MARKS}own_labs = "own"\nlabs = "15"\ngpu = "starved.toml"')
+    assert reducelab("init", "handout", option).returncode == 0
+    shutil.rmtree(tmp_path / "own")
+    (tmp_path / "starved.toml").unlink()
+    answers = []
+    for code in (solution("15"), SLOW):
+        (tmp_path / "handout/labs/15-private/lab15.cu").write_text(code)
+        answers.append(reducelab("check", "--device=sim", "--json", cwd=tmp_path / "handout").json)
+    assert [(each["passed"], each["score"]) for each in answers] == [(True, 100), (False, 70)]
+    assert answers[0]["predicted"]["gpu"] == "Starved"
