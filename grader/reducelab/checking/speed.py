@@ -82,10 +82,11 @@ def _limited(
         f"At n = {size_name(yours.n)} {on_gpu(yours.gpu)}, that is "
         f"{yours.microseconds:,.0f} µs against {solution:,.0f} µs."
     )
+    most = f"this lab {allows} {limit.times:g}×"
     slowest = yours.cost.lines[:1] if yours.cost else ()
     finding = Finding(
         "technique",
-        f"predicted to take {times_text(ratio)} the solution's time; this lab {allows} {limit.times:g}×",
+        f"predicted to take {times_text(ratio)} the solution's time; {most}",
         tuple(
             Site(s.file, s.line, f"warps spend {s.share:.0%} of their time here") for s in slowest
         ),

@@ -21,7 +21,7 @@ class Rung:
     passed: bool
     counts: dict[str, int]
     gbps: float | None  # measured on a GPU, at the largest size that the lab times
-    predicted: Prediction | None
+    predicted: Prediction | None = None
 
 
 def build_ladder(chosen: Choice, result: CheckResult, tell: Progress) -> list[Rung]:

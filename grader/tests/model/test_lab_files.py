@@ -69,7 +69,9 @@ def test_a_file_from_notepad_loads(write_lab):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        (MINIMAL.replace("1", "2"), "`format` is 2, which needs a newer"),
+        (MINIMAL.replace("1", "3"), "`format` is 3, which needs a newer"),
+        (MINIMAL + "speed_limit.times = 3", "`speed_limit` needs `format = 2`"),
+        (MINIMAL.replace("1", "2") + "speed_limit.times = nan", "must be above 1"),
         (MINIMAL.replace('"int"', '"half"'), "`type` cannot be 'half'"),
         ('type = "int"', "`title` is missing"),
         (MINIMAL + "titel = 1", "`titel` is not a known key"),

@@ -102,6 +102,14 @@ def test_the_ladder_shows_bandwidth_only_where_it_was_measured():
     assert re.findall(r'class="number">([^<]*)', ladder(1234.4, None)) == ["1,234", "–"]
 
 
+def test_a_pass_shows_its_predicted_speed_and_so_does_the_ladder(view, solve):
+    solve("03-sequential")
+    text = view("03")["text"]
+    assert "Predicted on an H100, n = 2^28: starter" in text
+    assert "Predicted GB/s" in text
+    assert "Nothing here was measured" in text
+
+
 def test_the_page_cannot_be_written_over_the_students_code(reducelab, folder):
     file = folder / "labs/01-interleaved/lab01.cu"
     before = file.read_bytes()
