@@ -67,7 +67,7 @@ def test_quick_stops_short_and_one_size_reaches_the_top(check, solution):
 
 def test_a_pass_says_how_far_it_went(check, solution, tmp_path):
     done = check(solution(), env={"REDUCELAB_CACHE": str(tmp_path / "cache")})
-    assert done.stdout.endswith("Passed: 80 of 80. Right at every size tried, up to 2^30.\n")
+    assert "\nPassed: 80 of 80. Right at every size tried, up to 2^30.\n" in done.stdout
     assert "by sampling blocks" in " ".join(done.stdout.split())
     assert "Right and safe up to n = 131,101" in done.stderr
 

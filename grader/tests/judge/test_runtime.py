@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from reducelab.judge.running import RunOptions, run_program
+from reducelab.model.gpu_profile import load_profile
 from reducelab.toolchain.discovery import find_toolchain
 from reducelab.toolchain.flags import missing_cuda_calls
 
@@ -26,7 +27,9 @@ ABOUT_THE_SIMULATED_DEVICE = ["properties", "function-attributes"]
 @pytest.fixture
 def run(whole_program):
     def run_scenario(name, *arguments, stdin=b""):
-        return run_program(whole_program(name), RunOptions(arguments, stdin=stdin))
+        return run_program(
+            whole_program(name), RunOptions(arguments, stdin=stdin, gpu=load_profile())
+        )
 
     return run_scenario
 

@@ -40,7 +40,9 @@ def outcome_of(row: Row, origin: Origin | None, seed: int) -> Outcome:
         file = Path(folder, source.name)
         file.write_bytes(source.data)
         try:
-            result = check(origin.lab, file, CheckOptions(device="sim", seed=seed, all_cores=False))
+            # A GPU's verdict is on the answer, however slowly it came.
+            options = CheckOptions(device="sim", seed=seed, all_cores=False, speed_limit=False)
+            result = check(origin.lab, file, options)
         except GraderError as error:
             return Outcome(row, "unjudged", str(error))
     if result.unjudged:
