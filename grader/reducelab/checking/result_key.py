@@ -16,6 +16,7 @@ from reducelab.model.options import CheckOptions
 from reducelab.toolchain.discovery import find_toolchain
 
 _LAYERS_THAT_JUDGE = ("base", "model", "toolchain", "judge", "analysis", "timing", "checking")
+_KINDS_THAT_JUDGE = ("*.py", "*.toml", "*.json")
 
 
 def result_key(lab: Lab, options: CheckOptions, file_name: str, file_sha256: str) -> str:
@@ -30,7 +31,7 @@ def result_key(lab: Lab, options: CheckOptions, file_name: str, file_sha256: str
 @functools.cache
 def grader_identity() -> str:
     layers = [paths.PACKAGE / name for name in _LAYERS_THAT_JUDGE]
-    files = [file for layer in layers for file in layer.rglob("*.py")]
+    files = [file for layer in layers for kind in _KINDS_THAT_JUDGE for file in layer.rglob(kind)]
     files += [*SHIPPED.glob("*.toml"), paths.PACKAGE / "timing" / "yardsticks.json"]
     files += [*paths.COMMON.iterdir(), *paths.judge().parent.iterdir()]
     code = cache.make_key(*map(cache.digest, sorted(files)))

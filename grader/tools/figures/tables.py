@@ -14,6 +14,7 @@ from itertools import islice
 
 from figures.drawings import row_designs
 from figures.runs import run
+from generated_text import markdown_table
 from reducelab.checking.result_key import grader_identity
 from reducelab.model.gpu_profile import GpuProfile, load_profile
 from reducelab.model.lab import Lab
@@ -72,7 +73,7 @@ def _predicted(lab: Lab) -> str:
         for role, each in found.items()
     ]
     names = [_predicted_corner(gpu), "Time", "Bandwidth", "Occupancy", "Limited by"]
-    return _laid_out(list(zip(names, *columns, strict=True)))
+    return markdown_table(list(zip(names, *columns, strict=True)))
 
 
 def _in_flight(lab: Lab) -> str:
@@ -87,7 +88,7 @@ def _in_flight(lab: Lab) -> str:
         occupancy = share_text((across[0].cost and across[0].cost.occupancy) or 0)
         name = f"{blocks} block{'s' * (blocks > 1)} a multiprocessor"
         rows.append([name, occupancy, *(f"{each.gbps:,.0f} GB/s" for each in across)])
-    return _laid_out(rows)
+    return markdown_table(rows)
 
 
 def _predicted_corner(gpu: GpuProfile) -> str:
@@ -99,10 +100,4 @@ def _markdown(corner: str, runs: Mapping[str, TracedRun], names: Sequence[str]) 
     rows += [
         [MEASURES[name], *(f"{each.count(name):,}" for each in runs.values())] for name in names
     ]
-    return _laid_out(rows)
-
-
-def _laid_out(rows: Sequence[Sequence[str]]) -> str:
-    heading, *body = rows
-    rule = ["---", *["---:"] * (len(heading) - 1)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (heading, rule, *body))
+    return markdown_table(rows)

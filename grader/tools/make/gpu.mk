@@ -3,7 +3,7 @@
 # make measure-gpu       takes every measurement in docs/performance/ afresh, on this GPU
 # make performance-page  rewrites the tables and pictures that are made from those measurements
 MEASURED ?= docs/performance
-GPU_BENCHMARK = PYTHONPATH=grader:grader/tools/benchmarks $(PYTHON) -m gpu
+GPU_BENCHMARK = PYTHONPATH=grader:grader/tools:grader/tools/benchmarks $(PYTHON) -m gpu
 
 .PHONY: test-gpu bench-gpu measure-gpu performance-page
 

@@ -1,9 +1,9 @@
 """Fills the marked regions of docs/performance.md and README.md from the saved measurements."""
 
 import json
-import re
 from pathlib import Path
 
+from generated_text import markdown_table, with_regions
 from gpu.targets import targets_of, targets_table
 from reducelab.base import paths
 from reducelab.base.formats import Json
@@ -14,7 +14,6 @@ from reducelab.views.bench_tables import Table, against_cub_table, harris_table
 MEASURED = paths.DOCS / "performance"
 _PICTURE = MEASURED / "bandwidth.png"
 _PICTURE_TEXT = "Bandwidth against size for every lab, with CUB and the pin limit"
-_REGION = re.compile(r"(<!-- ([\w-]+):begin -->\n).*?(<!-- \2:end -->)", re.S)
 _HEADLINE_LABS = (*HARRIS_STEPS, "15")
 
 
@@ -27,13 +26,7 @@ def pages() -> list[Path]:
 
 
 def filled(page: Path) -> str:
-    """The page's text with this module's regions written afresh. Other regions are left alone."""
-    texts = _regions()
-
-    def fill(region: re.Match[str]) -> str:
-        return f"{region[1]}{texts[region[2]]}\n{region[3]}" if region[2] in texts else region[0]
-
-    return _REGION.sub(fill, page.read_text(encoding="utf-8"))
+    return with_regions(page.read_text(encoding="utf-8"), _regions())
 
 
 def _regions() -> dict[str, str]:
@@ -41,20 +34,14 @@ def _regions() -> dict[str, str]:
     return {
         "headline": _headline(bench),
         "hardware": _hardware(bench),
-        "steps": f"At n = {size_name(bench.table_n)}:\n\n" + _markdown(_steps(bench)),
-        "against-cub": _markdown(against_cub_table(bench)),
-        "times": _markdown(_times(bench)),
-        "targets": _markdown(targets_table(targets_of(bench))),
+        "steps": f"At n = {size_name(bench.table_n)}:\n\n" + markdown_table(_steps(bench)),
+        "against-cub": markdown_table(against_cub_table(bench)),
+        "times": markdown_table(_times(bench)),
+        "targets": markdown_table(targets_table(targets_of(bench))),
         "row-sums": _row_sums(Bench.from_json(load("row-sums"))),
         "bugs": _bugs(load("bugs")),
         "stability": _stability(load("stability")),
     }
-
-
-def _markdown(table: Table, text_columns: int = 1) -> str:
-    heading, *rows = table
-    rule = ["---" if place < text_columns else "---:" for place in range(len(heading))]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (heading, rule, *rows))
 
 
 def _hardware(bench: Bench) -> str:
@@ -75,7 +62,7 @@ def _headline(bench: Bench) -> str:
     speeds = sorted(lab_15[1:-1], key=lambda cell: float(cell.rstrip("×")))
     return (
         f"The solutions, summing {size_name(bench.table_n)} ints on an {bench.gpu} "
-        f"(`reducelab bench --solutions`):\n\n{_markdown(without_spread)}\n\n"
+        f"(`reducelab bench --solutions`):\n\n{markdown_table(without_spread)}\n\n"
         f"From {size_name(bench.sizes[0])} to {size_name(bench.sizes[-1])} elements, lab 15 runs "
         f"at {speeds[0]} to {speeds[-1]} CUB's speed, with a geometric mean of {lab_15[-1]}.\n\n"
         f"![{_PICTURE_TEXT}]({_PICTURE.relative_to(paths.ROOT)})"
@@ -107,7 +94,7 @@ def _row_sums(bench: Bench) -> str:
         for row in bench.rows
     ]
     table = [["Design", "Time (µs)", "GB/s", "Time over the best"], *rows]
-    return f"At n = {size_name(bench.table_n)}, on an {bench.gpu}:\n\n{_markdown(table)}"
+    return f"At n = {size_name(bench.table_n)}, on an {bench.gpu}:\n\n{markdown_table(table)}"
 
 
 def _bugs(bugs: Json) -> str:
@@ -128,7 +115,7 @@ def _bugs(bugs: Json) -> str:
         ]
         for bug in bugs["bugs"]
     ]
-    return f"On an {bugs['gpu']}:\n\n{_markdown([heading, *rows], len(heading))}"
+    return f"On an {bugs['gpu']}:\n\n{markdown_table([heading, *rows], len(heading))}"
 
 
 def _stability(stability: Json) -> str:
@@ -144,7 +131,7 @@ def _stability(stability: Json) -> str:
     ]
     sizes = [f"Ratio at {size_name(size['n'])}" for size in labs[0]["sizes"]]
     table = [["Solution", "Against", "Full marks", *sizes], *rows]
-    return f"On an {stability['gpu']}:\n\n{_markdown(table, 2)}"
+    return f"On an {stability['gpu']}:\n\n{markdown_table(table, 2)}"
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""How close the time model comes to real GPUs."""

@@ -1,0 +1,74 @@
+"""The programs that were timed, and their times on each GPU that has a shipped profile."""
+
+import csv
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from reducelab.base import paths
+from reducelab.model.catalog import find_lab
+from reducelab.model.lab import Lab
+
+_HERE = Path(__file__).parent
+SIZES = tuple(2**power for power in (20, 22, 24, 26, 28))
+# By a program's first folder.
+SETS = {
+    "limits": "Sums with each common bottleneck",
+    "solutions": "The solutions and right/ answers",
+    "fitted": "Other styles",
+    "held-out": "Other styles, held out",
+}
+
+Times = dict[tuple[str, int], float]  # microseconds, by program and n
+
+
+@dataclass(frozen=True)
+class TimedProgram:
+    name: str  # as in fitted/15-kahan.cu or solutions/03-sequential/lab03.cu
+
+    @property
+    def set(self) -> str:
+        return self.name.partition("/")[0]
+
+    @property
+    def file(self) -> Path:
+        return (paths.ROOT if self.set == "solutions" else _HERE / "programs") / self.name
+
+    @property
+    def lab(self) -> Lab:
+        """Whose signature it has."""
+        return find_lab(self.name.partition("/")[2][:2])
+
+
+def all_programs() -> list[TimedProgram]:
+    own = (file.relative_to(_HERE / "programs") for file in _HERE.glob("programs/*/*.cu"))
+    answers = [*paths.SOLUTIONS.glob("*/lab*.cu"), *paths.SOLUTIONS.glob("*/right/*.cu")]
+    files = [*own, *(file.relative_to(paths.ROOT) for file in answers)]
+    return [TimedProgram(name) for name in sorted(map(str, files))]
+
+
+def read_times(gpu: str) -> Times:
+    return {(name, int(n)): float(time) for name, n, time in _read(gpu)}
+
+
+def write_times(gpu: str, times: Times) -> None:
+    _write(gpu, ["program", "n"], [(*key, time) for key, time in sorted(times.items())])
+
+
+def read_microbenchmarks(gpu: str) -> dict[str, float]:
+    return {name: float(time) for name, time in _read(f"{gpu}-microbenchmarks")}
+
+
+def write_microbenchmarks(gpu: str, times: Mapping[str, float]) -> None:
+    _write(f"{gpu}-microbenchmarks", ["name"], [(k, round(time, 2)) for k, time in times.items()])
+
+
+def _read(name: str) -> list[list[str]]:
+    with (_HERE / "measured" / f"{name}.tsv").open(newline="") as file:
+        return list(csv.reader(file, delimiter="\t"))[1:]
+
+
+def _write(name: str, keys: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with (_HERE / "measured" / f"{name}.tsv").open("w", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerows([[*keys, "microseconds"], *rows])
