@@ -36,6 +36,5 @@ bool gpu_profile_parse(GpuProfile *gpu, char *text) {
            is_within(gpu->threads_per_multiprocessor / 32, MOST_WARPS) &&
            is_within(gpu->blocks_per_multiprocessor, MOST_BLOCKS) && gpu->clock_mhz > 0 &&
            gpu->l1_fill_bytes_per_cycle > 0 && gpu->l2_gbps > 0 && gpu->l2_write_gbps > 0 &&
-           gpu->slow_atomic_ns > 0 && gpu->dram_gbps > 0 && gpu->dram_knee > 0 &&
-           gpu->dram_latency_ns > 0;
+           gpu->dram_gbps > 0 && gpu->dram_knee > 0 && gpu->dram_latency_ns > 0;
 }

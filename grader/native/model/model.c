@@ -15,11 +15,15 @@ enum {
     SLICE_BYTES = 512,          // neighbouring addresses go to one
     SMALL_MEMSET_BYTES = 4096,  // a larger one is a kernel
     MOST_LINES_SHOWN = 8,
+    MOST_CACHED = 64,
 };
-static const double BINDING_SHARE = 0.7;  // a resource that is this busy is the limit
+static const double BINDING_SHARE = 0.7;        // a resource that is this busy is the limit
 static const double DRAM_BINDING_SHARE = 0.85;  // below that, more loads in flight still help
 static const double L2_USABLE_SHARE = 2.0 / 3;
 static const double HOST_GBPS = 12;  // assumed, since it depends on the host more than on the GPU
+// The first two launches cost more than the rest, which take this share of a lone empty kernel's
+// time.
+static const double LATER_LAUNCH_SHARE = 0.54;
 static const double MEGABYTE = 1 << 20;
 
 static const char *const LIMIT_NAMES[LIMITS] = {
@@ -47,18 +51,25 @@ typedef struct {
     Timeline timeline;
 } Prediction;
 
+// Memory that has been in L2.
+typedef struct {
+    Span span;
+    double since;  // Model.traffic, when the oldest of it was used
+} Cached;
+
 struct Model {
     GpuProfile gpu;
     VECTOR(KnownKernel *) kernels;
-    double microseconds;  // the clock
-    double traffic;       // bytes that have passed through L2, plus one
-    Map cached_since;     // by allocation: `traffic` when it began to be used, since the last flush
+    double microseconds;              // the clock
+    double traffic;                   // bytes that have passed through L2
+    Cached cached[MOST_CACHED];       // a ring
+    uint32_t cached_count, launches;  // so far; launches since the last flush
     Prediction latest;
 };
 
 Model *model_create(const GpuProfile *gpu) {
     Model *model = allocate_zeroed(1, sizeof *model);
-    *model = (Model){.gpu = *gpu, .traffic = 1};
+    *model = (Model){.gpu = *gpu};
     return model;
 }
 
@@ -71,12 +82,11 @@ void model_free(Model *model) {
     }
     free(model->kernels.items);
     free(model->latest.timeline.by_site);
-    map_free(&model->cached_since);
     free(model);
 }
 
 void model_flush(Model *model) {
-    model->traffic += model->gpu.l2_bytes + 1;
+    model->cached_count = model->launches = 0;
 }
 
 static KnownKernel *know(Model *model, const Kernel *kernel) {
@@ -164,9 +174,20 @@ static double bytes_in(Span span) {
     return (double)round_up(span.high - span.low, FETCH_BYTES);
 }
 
-static bool is_cached(const Model *model, uint64_t allocation) {
-    double since = (double)map_get(&model->cached_since, allocation);
-    return since && model->traffic - since <= model->gpu.l2_bytes * L2_USABLE_SHARE;
+// Most of it, that is. The span is from a few blocks, and so may be a little short.
+static bool is_cached(const Model *model, Span span) {
+    uint64_t held = 0;
+    for (uint32_t i = 0; i < smaller(model->cached_count, MOST_CACHED); i++) {
+        const Cached *each = &model->cached[i];
+        uint64_t low = larger(span.low, each->span.low), high = smaller(span.high, each->span.high);
+        if (low < high && model->traffic - each->since <= model->gpu.l2_bytes * L2_USABLE_SHARE)
+            held += high - low;
+    }
+    return held > (span.high - span.low) / 2;
+}
+
+static void remember(Model *model, Span span, double since) {
+    if (span.high) model->cached[model->cached_count++ % MOST_CACHED] = (Cached){span, since};
 }
 
 // Of so many stored bytes, the share that L2 cannot simply keep.
@@ -189,14 +210,13 @@ static bool find_array_uses(Model *model, const Recording *recording, const doub
     bool is_contended = false;
     for (uint32_t i = 0; i < recording->arrays.count; i++) {
         const RecordedArray *array = &recording->arrays.items[i];
-        bool is_cold = !is_cached(model, array->address);
         bool reads_own_stores = traffic[i].stored && traffic[i].stored <= model->gpu.l2_dirty_bytes;
         // Blocks that load more than there is must be sharing it, and then one fetches for all.
         double distinct = fmin(1, bytes_in(array->loaded) / fmax(traffic[i].loaded, 1));
         double slices = ceil(bytes_in(array->atomics) / SLICE_BYTES);
-        uses[i] =
-            (ArrayUse){is_cold && !reads_own_stores ? distinct : 0,
-                       write_share(&model->gpu, stored), fmin(fmax(slices, 1), L2_SLICES), is_cold};
+        uses[i] = (ArrayUse){reads_own_stores || is_cached(model, array->loaded) ? 0 : distinct,
+                             write_share(&model->gpu, stored), fmin(fmax(slices, 1), L2_SLICES),
+                             !is_cached(model, array->atomics)};
         is_contended |= traffic[i].swaps > slices * SLICE_BYTES / sizeof(int) ||
                         (traffic[i].swaps > 1 && array->atomics.high - array->atomics.low <= 8);
     }
@@ -209,10 +229,9 @@ static void note_cached(Model *model, const Recording *recording, double dram_by
     model->traffic += dram_bytes;
     for (uint32_t i = 0; i < recording->arrays.count; i++) {
         const RecordedArray *array = &recording->arrays.items[i];
-        double written = bytes_in(array->stored) + bytes_in(array->atomics);
-        double since = written ? fmax(before, model->traffic - written) : before;
-        if (written <= model->gpu.l2_bytes * L2_USABLE_SHARE)
-            *map_slot(&model->cached_since, array->address) = (uint64_t)since;
+        remember(model, array->loaded, before);
+        remember(model, array->stored, model->traffic - bytes_in(array->stored));
+        remember(model, array->atomics, model->traffic - bytes_in(array->atomics));
     }
 }
 
@@ -263,6 +282,8 @@ static const char *time_launch(Model *model, const Recording *recording, KnownKe
     double *weights = block_weights(recording);
     ArrayUse uses[MOST_RECORDED_ARRAYS];
     bool is_steady = find_array_uses(model, recording, weights, uses);
+    double stacks = (double)known->kernel->function->frame_bytes * (double)volume(launch->block) *
+                    fmin(resident * gpu->multiprocessors, prediction->blocks);
     double shared =
         (double)(resident * shared_bytes_taken(gpu, known->kernel, launch->shared_bytes));
     Assignment work = {gpu,
@@ -272,7 +293,8 @@ static const char *time_launch(Model *model, const Recording *recording, KnownKe
                        occupancy.warp_slots,
                        occupancy.block_slots,
                        .l1_bytes = gpu->shared_bytes_per_multiprocessor + L1_OWN_BYTES - shared,
-                       .stack_bytes = known->kernel->function->frame_bytes};
+                       .stack_bytes = known->kernel->function->frame_bytes,
+                       .stack_write_share = write_share(gpu, stacks)};
     Timeline *timeline = &prediction->timeline;
     timeline->by_site = allocate_zeroed(known->kernel->module->sites.count, sizeof(double[LIMITS]));
     if (is_steady) time_grid(recording, weights, known->aligner, &work, timeline);
@@ -295,7 +317,9 @@ static Prediction *begin(Model *model, double start_microseconds) {
 }
 
 void model_launch(Model *model, const Recording *recording) {
-    Prediction *prediction = begin(model, model->gpu.launch_us);
+    const GpuProfile *gpu = &model->gpu;
+    double later = LATER_LAUNCH_SHARE * (gpu->event_us + gpu->launch_us);
+    Prediction *prediction = begin(model, ++model->launches <= 2 ? gpu->launch_us : later);
     KnownKernel *known = know(model, recording->kernel);
     prediction->kernel = known;
     prediction->blocks = (double)volume(recording->launch.grid);
@@ -314,7 +338,7 @@ void model_transfer(Model *model, Transfer kind, uint64_t to, uint64_t bytes) {
     if (kind == TRANSFER_WITH_HOST) nanoseconds = size / HOST_GBPS;
     prediction->microseconds += nanoseconds / 1000;
     model->microseconds += prediction->microseconds;
-    if (to && !is_cached(model, to)) *map_slot(&model->cached_since, to) = (uint64_t)model->traffic;
+    if (to) remember(model, (Span){to, to + bytes}, model->traffic);
     model->traffic += read + size;
 }
 

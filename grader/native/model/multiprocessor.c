@@ -16,7 +16,13 @@
 
 #include "base/random.h"
 
-enum { SCHEDULERS = 4, MOST_WARPS = 64, MOST_BLOCKS = 32, WRITE_QUEUE_NS = 4000 };
+enum {
+    SCHEDULERS = 4,
+    MOST_WARPS = 64,
+    MOST_BLOCKS = 32,
+    WRITE_QUEUE_NS = 4000,
+    WARP_START_CYCLES = 2
+};
 
 typedef struct {
     Turn *turn;                       // NULL if the slot is free
@@ -203,13 +209,14 @@ static Wait update_global(Multiprocessor *sm, TimedWarp *warp, const RecordedAcc
     bool is_slow = asked->is_float || (asked->size == 8 && asked->result_used);
     uint32_t passes = access->lines + (op->is_aggregated ? 0 : access->collisions - 1);
     double each = passes * (is_slow ? gpu->slow_atomic_ns : gpu->atomic_ns);
-    double service = cycles_in(gpu, each) * warp->block->turn->copies / array->atomic_slices;
+    double crowding = warp->block->turn->copies / array->atomic_slices;
+    double service = cycles_in(gpu, each) * crowding;
     if (array->is_cold && !sm->atomics_free[access->array])
         now += cycles_in(gpu, later(gpu->dram_latency_ns - gpu->l2_latency_ns, 0));
     double done = queue(&sm->atomics_free[access->array], now, service);
     sm->atomics_busy[access->array] += service;
-    sm->slice_busy[access->array] +=
-        is_slow ? service * gpu->atomic_ns / gpu->slow_atomic_ns : service;
+    double slots = (double)larger(passes, access->new_sectors / 2);
+    sm->slice_busy[access->array] += cycles_in(gpu, slots * gpu->atomic_ns) * crowding;
     note_store(sm, warp, done, LIMIT_ATOMICS);
     return (Wait){done + cycles_in(gpu, gpu->atomic_latency_ns), .cause = LIMIT_ATOMICS};
 }
@@ -221,7 +228,14 @@ static Wait use_stack(Multiprocessor *sm, TimedWarp *warp, const MachineOp *op, 
     bool fits = (double)sm->work->stack_bytes * LANES * sm->warp_count <= sm->work->l1_bytes;
     if (op->kind == KIND_LOAD && fits) return (Wait){now + sm->gpu->l1_latency, .cause = LIMIT_L1};
     double done = cross_to_l2(sm, now, sectors, warp->block->turn->copies, op->kind == KIND_STORE);
-    if (op->kind == KIND_STORE) note_store(sm, warp, done, LIMIT_L2);
+    if (op->kind == KIND_STORE) {
+        double bytes =
+            sectors * SECTOR_BYTES * sm->work->stack_write_share * sm->gpu->dram_write_cost;
+        if (bytes)
+            done = use_dram(sm, done, bytes * warp->block->turn->copies,
+                            &(RecordedAccess){.lines = 1});
+        note_store(sm, warp, done, LIMIT_L2);
+    }
     return (Wait){done + cycles_in(sm->gpu, sm->gpu->l2_latency_ns), .cause = LIMIT_L2};
 }
 
@@ -258,6 +272,7 @@ static Wait use_memory_path(Multiprocessor *sm, TimedWarp *warp, const MachineOp
     double service = path_cycles(gpu, op, access);
     sm->timeline->busy[is_global ? LIMIT_L1 : LIMIT_SHARED] += service;
     double served = warp->last_served = queue(&sm->path_free, now, service);
+    note_end(sm, served);
     *operands_read = served + gpu->shared_latency / 2;
     Wait result = {served + gpu->shared_latency, .cause = LIMIT_SHARED};
     if (op->kind == KIND_SHUFFLE)
@@ -330,7 +345,7 @@ static void start_blocks(Multiprocessor *sm, double now) {
         sm->timeline->busy[LIMIT_BLOCK_STARTS] += service;
         *block = (TimedBlock){.turn = turn};
         for (uint32_t index = 0; index < work->warps; index++)
-            start_warp(sm, block, index, turn->start + index);
+            start_warp(sm, block, index, turn->start + index * WARP_START_CYCLES);
         // Or every block's first warp, which often has most to do, would get the same scheduler.
         sm->rotor += work->warps % SCHEDULERS == 0;
         if (block->alive)

@@ -48,7 +48,8 @@ typedef struct {
     double
         farness;  // 1 if the multiprocessor furthest from memory sets the time, 0 if the mean does
     double l1_bytes;
-    uint32_t stack_bytes;  // of each thread's local arrays
+    uint32_t stack_bytes;      // of each thread's local arrays
+    double stack_write_share;  // of stores to those, the share that L2 passes on to DRAM
     VECTOR(Turn) turns;
 } Assignment;
 

@@ -29,6 +29,7 @@ enum {
     MOST_BLOCKS_RUN = 2048,         // past this, there is no pattern to find
     MOST_EFFECTS = 1 << 14,
     MOST_SIMILAR_BLOCKS_RUN = 64,  // past this, all the rest count as similar
+    HEAVY_STEPS = 1 << 18,         // between two such blocks that are similar, none is run
     SIMILAR_WITHIN = 50,           // one part in this many
 };
 
@@ -276,6 +277,11 @@ static bool is_like_both(const Sampler *sampler, const Footprint *low, const Foo
 static void bisect(Sampler *sampler, const Footprint *low, const Footprint *high) {
     uint32_t gap = high->block - low->block;
     if (gap < 2 || has_stopped(sampler)) return;
+    if (is_only_timed(sampler->block->run->machine) && low->steps > HEAVY_STEPS &&
+        are_similar(low, low, high)) {
+        stand_in(sampler, low, high);
+        return;
+    }
     uint32_t drawn = gap / 2 - gap / 8 + random_next(&sampler->block->run->random) % (gap / 4 + 1);
     Footprint middle = run_block(sampler, low->block + drawn), next = {0};
     bool is_even = is_like_both(sampler, low, &middle, high);

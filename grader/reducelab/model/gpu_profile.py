@@ -24,7 +24,6 @@ ATTRIBUTES = {
 }
 _MAY_BE_ZERO = ("reserved_shared_bytes",)
 _RATES = ("_mhz", "_gbps", "_per_cycle", "_knee", "_dirty_bytes")
-_DIVISORS = ("dram_latency_ns", "slow_atomic_ns")
 _LARGEST_CONSTANT = 1e9
 
 
@@ -80,7 +79,9 @@ def _read(file: Path) -> GpuProfile:
         pin_gbps=_constant(table, "pin_gbps", may_be_zero=True),
         attributes={key: _attribute(attributes, key) for key in ATTRIBUTES},
         constants={
-            key: _constant(constants, key, may_be_zero=not (is_rate(key) or key in _DIVISORS))
+            key: _constant(
+                constants, key, may_be_zero=not (is_rate(key) or key == "dram_latency_ns")
+            )
             for key in names.values
         },
     )

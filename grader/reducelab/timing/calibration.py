@@ -19,7 +19,7 @@ from reducelab.model.source import Source
 from reducelab.timing.predicting import built_for, microseconds_of, run_timed
 from reducelab.timing.timer import ProgramFailedError, time_programs
 from reducelab.toolchain.building import Program
-from reducelab.toolchain.gpu import Gpu, read_attribute
+from reducelab.toolchain.gpu import Gpu, largest_n, read_attribute
 
 _FILE = Path(__file__).with_name("microbenchmarks.cu")
 _LAB = Lab(_FILE.parent, "Microbenchmarks")  # an int sum's signature
@@ -73,6 +73,9 @@ def measure(gpu: Gpu, program: Program, tell: Progress) -> dict[str, float]:
     """Each microbenchmark's time, in microseconds."""
     sizes = microbenchmark_sizes()
     asked = list(sizes.values())
+    too_little = GraderError(f"Calibrating needs 2.2 GB of free memory on the {gpu.name}.")
+    if largest_n(gpu, _LAB) < max(asked):
+        raise too_little
     try:
         timing = time_programs(
             gpu, _LAB, [program], asked, tell, runs=_RUNS, subject="microbenchmarks", checked=False
@@ -80,7 +83,7 @@ def measure(gpu: Gpu, program: Program, tell: Progress) -> dict[str, float]:
     except ProgramFailedError as failure:
         raise GraderError(f"A microbenchmark failed: {failure}.", "reducelab doctor") from None
     if timing.shrunk:
-        raise GraderError(f"Calibrating needs 2.2 GB of free memory on the {gpu.name}.")
+        raise too_little
     if intrusion := next(filter(None, (heat.intrusion for heat in timing.heats.values())), ""):
         raise GraderError(f"Calibrating needs the {gpu.name} to itself, and {intrusion}.")
     return {name: timing.heats[n].programs[0].microseconds for name, n in sizes.items()}

@@ -45,6 +45,7 @@ static bool agrees_with_neighbours(const Access *access, uint32_t distance) {
 // one part conflict. The parts of a load pair up if neighbouring lanes want the same element.
 static BankUse wide_bank_use(const Access *access) {
     uint32_t words_each = access->size / WORD_BYTES, part_lanes = LANES / words_each;
+    if (access->is_dense && access->lanes == ALL_LANES) return (BankUse){words_each, words_each};
     if (access->instruction->op == OP_LOAD &&
         (agrees_with_neighbours(access, 1) || agrees_with_neighbours(access, 2)))
         part_lanes *= 2;

@@ -4,6 +4,7 @@ enum {
     // A long warp is in a loop, so its start shows the pace of the rest.
     MOST_INSTRUCTIONS = 1 << 15,
     MOST_LINES = 1 << 14,
+    WARPS_AT_FULL_LENGTH = 8,  // more share as much between them
     SPACED_BLOCKS = 6,
     SPINS = 2,  // repeats of one volatile or atomic read, which then count as waiting
 };
@@ -79,9 +80,11 @@ static RecordedBlock *recorded_block(const Recording *recording, const Warp *war
 }
 
 // Warps that meet at barriers are cut at the same one, so that they stay in proportion.
-static bool must_cut(const RecordedBlock *block, const RecordedWarp *warp, uint32_t phase) {
-    return warp->kept == MOST_INSTRUCTIONS || warp->lines_touched >= MOST_LINES ||
-           (block->cut_warps && phase > block->cut_phase);
+static bool must_cut(const RecordedBlock *block, const RecordedWarp *warp, const Block *running) {
+    uint32_t sharers = (running->warp_count + WARPS_AT_FULL_LENGTH - 1) / WARPS_AT_FULL_LENGTH;
+    return warp->kept * sharers >= MOST_INSTRUCTIONS ||
+           warp->lines_touched * sharers >= MOST_LINES ||
+           (block->cut_warps && running->phase > block->cut_phase);
 }
 
 static void on_instruction(void *state, Warp *warp, const Instruction *instruction,
@@ -93,7 +96,7 @@ static void on_instruction(void *state, Warp *warp, const Instruction *instructi
     block->total++;
     recording->waits_for_others |=
         warp->polls.count >= SPINS && warp->polls.instruction->space != SPACE_SHARED;
-    if (!own->is_cut && must_cut(block, own, warp->block->phase)) {
+    if (!own->is_cut && must_cut(block, own, warp->block)) {
         own->is_cut = true;
         if (!block->cut_warps++) block->cut_phase = warp->block->phase;
         if (recording->is_sample && block->cut_warps == recording->warp_count)
@@ -156,8 +159,8 @@ static void touch_line(RecordedBlock *block, const Access *access, uint64_t line
     if (sectors & loaded && history.warp == index)
         into->reuse_distance = larger(into->reuse_distance, warp->lines_touched - history.when);
     *slot = (LineHistory){{history.fetched | with_partners(sectors),
-                           goes_through_l1 ? loaded | sectors : 0, history.stored | stored, index,
-                           warp->lines_touched}}
+                           history.loaded | (goes_through_l1 ? sectors : 0),
+                           history.stored | stored, index, warp->lines_touched}}
                 .bits;
 }
 

@@ -27,6 +27,8 @@ def compare(*, writes_page: bool = False) -> None:
     }
     for table in (accuracy.worst_table(rows, _WORST_SHOWN), *tables.values()):
         print(*aligned(table), "", sep="\n")
+    slowest = max(rows, key=lambda row: row.seconds)
+    print(f"Slowest to predict: {slowest.program.name}, {slowest.seconds:.2f} s")
     print("No prediction:", *sorted({row.program.name for row in rows if not row.predicted}))
     if writes_page:
         texts = {name: markdown_table(table) for name, table in tables.items()}

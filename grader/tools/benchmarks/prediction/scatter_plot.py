@@ -23,11 +23,9 @@ def save_plot(rows: Sequence[Comparison], path: Path) -> None:
                 for row in rows
                 if row.gpu == gpu and row.predicted and (row.program.set == "held-out") == held_out
             ]
-            label = "held out" if held_out else "seen while the model was built"
-            measured, predicted = zip(*own, strict=True)
-            panel.scatter(
-                measured, predicted, 14, colour, marker=marker, linewidths=0.8, label=label
-            )
+            label = "the held-out set" if held_out else "the other sets"
+            x, y = zip(*own, strict=True)
+            panel.scatter(x, y, 14, colour, marker=marker, linewidths=0.8, label=label)
         panel.set(xscale="log", yscale="log", xlim=_LIMITS, ylim=_LIMITS)
         panel.set(title=gpu.upper(), xlabel="measured, µs")
     figure.axes[0].set_ylabel("predicted, µs")
