@@ -81,6 +81,7 @@ typedef struct {
     double slice_busy[MOST_RECORDED_ARRAYS];
     VECTOR(Flight) flights;  // a heap, soonest first
     double bytes_in_flight;
+    double idle_path_cycles;  // taken by loads and stores that no lane wanted
     uint64_t random;
 } Multiprocessor;
 
@@ -271,6 +272,7 @@ static Wait use_memory_path(Multiprocessor *sm, TimedWarp *warp, const MachineOp
     bool is_global = access && access->space == SPACE_GLOBAL;
     double service = path_cycles(gpu, op, access);
     sm->timeline->busy[is_global ? LIMIT_L1 : LIMIT_SHARED] += service;
+    if (step->is_idle) sm->idle_path_cycles += service;
     double served = warp->last_served = queue(&sm->path_free, now, service);
     note_end(sm, served);
     *operands_read = served + gpu->shared_latency / 2;
@@ -511,7 +513,13 @@ static void sum_up(const Multiprocessor *sm, Timeline *timeline) {
     }
     // They are one path, so whichever uses it more is charged with all of it.
     Limit chief = busy[LIMIT_L1] > busy[LIMIT_SHARED] ? LIMIT_L1 : LIMIT_SHARED;
-    busy[chief] = busy[LIMIT_L1] + busy[LIMIT_SHARED];
+    double path = busy[LIMIT_L1] + busy[LIMIT_SHARED];
+    // If it mostly carries idle warps' instructions, the cure is to issue fewer.
+    if (chief == LIMIT_SHARED && 3 * sm->idle_path_cycles > 2 * busy[LIMIT_SHARED]) {
+        busy[LIMIT_SHARED] -= sm->idle_path_cycles;
+        chief = LIMIT_ISSUE;
+    }
+    busy[chief] = later(busy[chief], path);
 }
 
 void multiprocessor_run(Assignment *work, Timeline *timeline) {

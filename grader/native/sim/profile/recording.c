@@ -170,7 +170,7 @@ static void record_global(Recording *recording, RecordedBlock *block, const Acce
     RecordedArray *array = &recording->arrays.items[into->array];
     uint8_t op = access->instruction->op;
     Span *span = op == OP_LOAD ? &array->loaded : op == OP_STORE ? &array->stored : &array->atomics;
-    uint64_t lines[LANES];
+    uint64_t lines[LANES] = {0};
     uint8_t sectors[LANES] = {0};
     uint32_t count = 0;
     FOR_LANES (lane, access->lanes) {
@@ -182,7 +182,8 @@ static void record_global(Recording *recording, RecordedBlock *block, const Acce
         widen(span, address, access->size);
     }
     for (uint32_t i = 0; i < count; i++) touch_line(block, access, lines[i], sectors[i], into);
-    uint64_t apart = larger(lines[0], lines[count - 1]) - smaller(lines[0], lines[count - 1]);
+    uint64_t last = lines[larger(count, 1) - 1],
+             apart = larger(lines[0], last) - smaller(lines[0], last);
     into->is_scattered = count > 1 && apart >= 2ULL * (count - 1);
     into->is_partial = count > 1 && into->lanes * access->size <= into->dirtied * SECTOR_BYTES / 2;
     RecordedWarp *warp = &block->warps[access->warp->index];
