@@ -275,6 +275,7 @@ static const char *time_launch(Model *model, const Recording *recording, KnownKe
     Prediction *prediction = &model->latest;
     const Launch *launch = &recording->launch;
     if (recording->waits_for_others) return "waiting";
+    if (recording->keeps_own_time) return "pausing";
     if (!known->code) return "no-machine-code";
     Occupancy occupancy = occupancy_of(gpu, known, recording->warp_count, launch->shared_bytes);
     uint32_t resident = blocks_that_fit(occupancy, recording->warp_count);

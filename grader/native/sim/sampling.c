@@ -22,6 +22,7 @@
 #include "sim/sampling.h"
 
 #include "base/random.h"
+#include "sim/profile/recording.h"
 
 enum {
     FEWEST_BLOCKS = 32,             // a smaller grid is hardly more than the sample
@@ -324,9 +325,16 @@ void sample_grid(Run *run, void *state) {
     Sampler *sampler = state;
     *sampler = (Sampler){.block = block_create(run, 0), .schedule = random_next(&run->random)};
     uint32_t last_to_finish = random_next(&run->random) % run->block_count;
-    if (is_only_timed(run->machine)) last_to_finish = 0;  // so that fewer blocks run
+    Borders borders = {0};
+    if (is_only_timed(run->machine)) {
+        last_to_finish = 0;  // so that fewer blocks run
+        borders = find_borders(run);
+    }
     cover(sampler, 0, last_to_finish);
-    cover(sampler, last_to_finish + 1, run->block_count);
+    uint32_t first = last_to_finish + 1;
+    for (uint32_t i = 0; i < borders.count; first = borders.ids[i++])
+        cover(sampler, first, borders.ids[i]);
+    cover(sampler, first, run->block_count);
     run_and_forget(sampler, last_to_finish);
     block_free(sampler->block);
 }

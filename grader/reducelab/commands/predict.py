@@ -138,6 +138,6 @@ def _json(gpu: GpuProfile, forecasts: Sequence[Forecast]) -> Json:
 def _exit_code(forecasts: Sequence[Forecast]) -> ExitCode:
     troubles = {finding.kind for each in forecasts for finding in each.failure}
     troubles |= {row.obstacle for each in forecasts for row in each.rows if row.obstacle}
-    if troubles & {"compile-error", "failed", "input-unread"}:
+    if troubles & {"compile-error", "failed"}:
         return ExitCode.FELL_SHORT
     return ExitCode.COULD_NOT_JUDGE if troubles else ExitCode.PASSED

@@ -85,6 +85,8 @@ def _read(file: Path) -> GpuProfile:
             for key in names.values
         },
     )
+    if profile.pin_gbps and profile.constants["dram_gbps"] > 1.1 * profile.pin_gbps:
+        constants.fail("dram_gbps", "is more than `pin_gbps`, the most that the memory can carry")
     for each in (table, attributes, constants):
         each.finish()
     return profile

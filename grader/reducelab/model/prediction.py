@@ -19,7 +19,14 @@ Limit = Literal[
     "launches",
 ]
 Obstacle = Literal[
-    "waiting", "retrying", "no-machine-code", "does-not-fit", "too-long", "failed", "input-unread"
+    "waiting",
+    "retrying",
+    "no-machine-code",
+    "does-not-fit",
+    "too-long",
+    "failed",
+    "uneven",
+    "pausing",
 ]
 OccupancyLimit = Literal["grid", "threads", "blocks", "registers", "shared-memory"]
 

@@ -22,7 +22,8 @@ OBSTACLES: dict[Obstacle, str] = {
     "does-not-fit": "one block needs more registers or shared memory than that GPU has",
     "too-long": "it is too much work to simulate",
     "failed": "it goes wrong, with a fault, a refused launch or a wrong answer",
-    "input-unread": "it ends sooner than the memory could deliver the input, so some goes unread",
+    "uneven": "the blocks that were sampled do not account for the whole input",
+    "pausing": "its threads print, sleep or watch the clock, and the model cannot time that",
 }
 OCCUPANCY_LIMITS: dict[OccupancyLimit, str] = {
     "grid": "the grid has too few blocks to fill the GPU",

@@ -121,7 +121,7 @@ def _with_time(
     inputs = 2 if problem.operation == "dot" else 1
     gbps = inputs * prediction.n * problem.element_bytes / max(microseconds, 1e-3) / 1e3
     if gbps > max(gpu.pin_gbps, 1.02 * gpu.constants["dram_gbps"]):
-        return Prediction(gpu.name, prediction.n, "input-unread")
+        return Prediction(gpu.name, prediction.n, "uneven")
     return replace(
         prediction,
         microseconds=round(microseconds, 2),

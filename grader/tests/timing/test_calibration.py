@@ -106,6 +106,7 @@ def test_a_profile_as_an_editor_saves_it(tmp_path, encoding):
         ),
         ("\ndram_gbps = ", "\ndram_gbps = 0 #", "`constants.dram_gbps` must be above 0"),
         ("\natomic_ns = ", "\natomic_ns = nan #", "`constants.atomic_ns` must be from 0"),
+        ("\ndram_gbps = ", "\ndram_gbps = 9000 #", "more than `pin_gbps`"),
         ("\natomic_ns = ", "\n#", "`constants.atomic_ns` is missing"),
     ],
 )

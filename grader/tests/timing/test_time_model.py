@@ -63,6 +63,15 @@ def test_each_mechanism():
     assert busy_time(atomic) == pytest.approx(32 * H100.constants["atomic_ns"], rel=0.1)
     assert atomic.limit == "atomics"
     assert (costs["retries"][0].obstacle, costs["retries"][0].microseconds) == ("retrying", None)
+    assert costs["sleeps"][0].obstacle == costs["watches_the_clock"][0].obstacle == "pausing"
+
+
+def test_a_block_that_is_singled_out_is_sampled(solution):
+    lab, line = find_lab("15"), "    if (threadIdx.x != 0) return;\n"
+    job = "    for (unsigned i = 0; blockIdx.x == 5 && i < n / 256; i++) sum = sum * sum + 1;\n"
+    source = Source(lab.solution, solution("15", (line, job + line)).encode())
+    with built_for(H100, lab, source) as program:
+        assert predict(program, lab.problem, H100, 2**28).microseconds > 2**20 * 4 * CYCLE
 
 
 @pytest.mark.parametrize(

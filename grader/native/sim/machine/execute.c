@@ -54,6 +54,7 @@ static void execute_exit(Warp *warp, const Instruction *instruction, LaneMask la
 Execute *const HANDLERS[OP_COUNT] = {
     [OP_UNSUPPORTED] = execute_unsupported,
     [OP_NOTHING] = execute_nothing,
+    [OP_SLEEP] = execute_nothing,
     [OP_ARITHMETIC] = execute_arithmetic,
     [OP_PACK] = execute_pack,
     [OP_UNPACK] = execute_unpack,

@@ -6,7 +6,8 @@ enum {
     MOST_LINES = 1 << 14,
     WARPS_AT_FULL_LENGTH = 8,  // more share as much between them
     SPACED_BLOCKS = 6,
-    SPINS = 2,  // repeats of one volatile or atomic read, which then count as waiting
+    CLOCK_READS = 16,  // more are a wait, and no longer a measurement
+    SPINS = 2,         // repeats of one volatile or atomic read, which then count as waiting
 };
 
 // What a block has had of one line. It is a Map's value.
@@ -40,6 +41,8 @@ static void on_run_begins(void *state, Run *run) {
     Recording *recording = state;
     recording_clear(recording);
     recording->kernel = run->kernel;
+    recording->borders = find_borders(run);
+    recording->printf_calls = run->machine->printf_calls;
     recording->launch = *run->launch;
     recording->warp_count = (run->block_threads + LANES - 1) / LANES;
     recording->by_slot = allocate_zeroed(run->resident_limit, sizeof *recording->by_slot);
@@ -48,18 +51,25 @@ static void on_run_begins(void *state, Run *run) {
 // A grid's ends often differ from the rest, and so may the block that comes last.
 static bool is_telling(const Recording *recording, const Block *block) {
     uint32_t count = block->run->block_count;
+    for (uint32_t i = 0; i < recording->borders.count; i++)
+        if (recording->borders.ids[i] == block->id) return true;
     return recording->is_sample || block->id < 2 || block->id + 2 >= count ||
            block->id % (count / SPACED_BLOCKS + 1) == 0 || recording->begun == count;
 }
 
 // A sample's blocks run one at a time, so the run's own count covers what was not listened to.
-static void close_sampled_block(void *state, Run *run) {
-    Recording *recording = state;
+static void close_sampled_block(Recording *recording, const Run *run) {
     RecordedBlock *block =
         recording->blocks.count ? &recording->blocks.items[recording->blocks.count - 1] : NULL;
     if (recording->is_sample && block && block->cut_warps)
         block->total = run->steps - recording->steps_at_start;
     recording->steps_at_start = run->steps;
+}
+
+static void on_run_ends(void *state, Run *run) {
+    Recording *recording = state;
+    close_sampled_block(recording, run);
+    recording->keeps_own_time |= run->machine->printf_calls > recording->printf_calls;
 }
 
 static void on_block_begins(void *state, Block *block) {
@@ -96,6 +106,9 @@ static void on_instruction(void *state, Warp *warp, const Instruction *instructi
     block->total++;
     recording->waits_for_others |=
         warp->polls.count >= SPINS && warp->polls.instruction->space != SPACE_SHARED;
+    own->clock_reads += instruction->op == OP_SPECIAL && instruction->variant == SPECIAL_CLOCK;
+    recording->keeps_own_time |=
+        (lanes && instruction->op == OP_SLEEP) || own->clock_reads > CLOCK_READS;
     if (!own->is_cut && must_cut(block, own, warp->block)) {
         own->is_cut = true;
         if (!block->cut_warps++) block->cut_phase = warp->block->phase;
@@ -206,7 +219,7 @@ static void on_access(void *state, Access *access) {
 }
 
 const Observer RECORDER = {.run_begins = on_run_begins,
-                           .run_ends = close_sampled_block,
+                           .run_ends = on_run_ends,
                            .block_begins = on_block_begins,
                            .instruction = on_instruction,
                            .access = on_access};

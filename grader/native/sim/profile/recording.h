@@ -6,8 +6,16 @@
 enum {
     FETCH_BYTES = 64,  // L2 reads two sectors from DRAM at a time
     LINE_BYTES = 128,
+    MOST_BORDERS = 8,
     MOST_RECORDED_ARRAYS = 32,  // any more share the last place
 };
+
+// Blocks that the code sets apart from the one before, by comparing blockIdx with a number.
+typedef struct {
+    uint32_t count, ids[MOST_BORDERS];  // ascending
+} Borders;
+
+Borders find_borders(const Run *run);
 
 // Instructions that a warp ran one after another.
 typedef struct {
@@ -34,7 +42,7 @@ typedef struct {
     VECTOR(StraightRun) runs;
     VECTOR(RecordedAccess) accesses;  // one for each load, store and atomic in `runs`
     uint32_t kept;                    // instructions, in `runs`
-    uint32_t lines_touched;
+    uint32_t lines_touched, clock_reads;
     bool is_cut;  // the block was too long, so this is only its start
 } RecordedWarp;
 
@@ -63,7 +71,10 @@ typedef struct {
     VECTOR(RecordedBlock) blocks;  // in the order that they began
     VECTOR(RecordedArray) arrays;
     bool waits_for_others;  // some block could not go on until another had
+    bool keeps_own_time;    // it sleeps, prints, or watches the clock
 
+    Borders borders;
+    uint64_t printf_calls;    // the machine's, before the launch
     bool is_sample;           // the blocks that run were chosen already, so each is recorded
     uint32_t begun;           // blocks, recorded or not
     uint64_t steps_at_start;  // the run's, when the latest began

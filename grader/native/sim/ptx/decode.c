@@ -29,7 +29,7 @@ static const struct {
     {"ret", OP_RETURN, decode_return},
     {"exit", OP_EXIT, decode_bare},
     {"trap", OP_TRAP, decode_bare},
-    {"nanosleep", OP_NOTHING, decode_hint},
+    {"nanosleep", OP_SLEEP, decode_hint},
     {"prefetch", OP_NOTHING, decode_hint},
 };
 

@@ -6,6 +6,7 @@
 typedef enum {
     OP_UNSUPPORTED,  // an error only if it is reached
     OP_NOTHING,
+    OP_SLEEP,
     OP_ARITHMETIC,
     OP_PACK,
     OP_UNPACK,

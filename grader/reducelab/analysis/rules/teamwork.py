@@ -25,16 +25,15 @@ def parallel_loads(evidence: Evidence) -> Failures:
     for sample in evidence.samples:
         sites = busiest_line(sample.launch, "input_loads")
         most = sample.counters["most_input_bytes_per_thread"] // sample.element_bytes
-        block = _block_input(sample)
+        loads = _input_by_thread(sample)
+        block, draws = loads.total(), any(map(_draws_its_work, evidence.traced))
+        if draws:  # another block may have drawn far more than the traced one
+            most = max(loads.values(), default=0)
         # Even shares give a thread 1/32 of a one-warp block's input.
         if block and most > max(8, block / 16):
             yield failure(f"one thread loads {most:,} elements while others idle", goal, *sites)
         alone = sample.counters["input_threads"] <= sample.threads
-        if (
-            alone
-            and not any(map(_draws_its_work, evidence.traced))
-            and sample.n == evidence.samples[-1].n
-        ):
+        if alone and not draws and sample.n == evidence.samples[-1].n:
             yield failure(f"one block reads all {sample.n:,} elements", goal, *sites)
 
 
@@ -45,12 +44,13 @@ def _draws_its_work(sample: Sample) -> bool:
     return sample.launch.blocks > 1 and first is not None and first.op == "global-atomic"
 
 
-def _block_input(sample: Sample) -> int:
-    """Elements that the traced block loads, or 0 if the trace does not hold them all."""
-    if not sample.launch.trace or sample.launch.trace.truncated:
-        return 0
-    loaded = sum(event.size * len(event.offsets) for event in sample.events if event.input)
-    return loaded // sample.element_bytes
+def _input_by_thread(sample: Sample) -> Counter[int]:
+    """Elements that the traced block's threads load, or none if the trace does not hold them all."""
+    loads: Counter[int] = Counter()
+    if sample.launch.trace and not sample.launch.trace.truncated:
+        for event in (event for event in sample.events if event.input):
+            loads.update(dict.fromkeys(event.threads, event.size))
+    return Counter({thread: size // sample.element_bytes for thread, size in loads.items()})
 
 
 def no_atomic_per_element(evidence: Evidence) -> Failures:

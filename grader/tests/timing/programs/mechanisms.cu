@@ -40,7 +40,7 @@ __global__ void long_integers(int rounds, long long value, int *out) {
 }
 
 __global__ void one_block_works(int rounds, float value, int *out) {
-    for (int i = 0; blockIdx.x == 0 && i < rounds; i++) value = value * value + threadIdx.x;
+    for (int i = 0; blockIdx.x == 301 && i < rounds; i++) value = value * value + threadIdx.x;
     keep(int(value), out);
 }
 
@@ -84,6 +84,14 @@ __global__ void retries(int *out) {
     for (int guess = -1; guess != seen;) guess = seen, seen = atomicCAS(out, guess, guess + 1);
 }
 
+__global__ void sleeps(int *out) {
+    __nanosleep(*out);
+}
+
+__global__ void watches_the_clock() {
+    for (long long start = clock64(); clock64() - start < 5000;) continue;
+}
+
 int main() {
     int *in, *out;
     cudaMalloc(&in, 24 * MEGABYTE * sizeof(int));
@@ -106,5 +114,7 @@ int main() {
     much_shared<<<1000, 64>>>(out);
     many_registers<<<600, 128>>>(out);
     hot_atomic<<<4000, 256>>>(out);
+    sleeps<<<1, 1>>>(out);
+    watches_the_clock<<<1, 1>>>();
     retries<<<4, 1>>>(out);
 }
