@@ -1,13 +1,18 @@
 // Code such as `if (blockIdx.x == 3)` gives one block a job that a sample would miss.
 #include "sim/profile/recording.h"
 
-// The axis of blockIdx that a register holds, or -1.
+// The axis of blockIdx that a register holds, perhaps by way of a few copies, or -1.
 static int axis_held_by(const Kernel *kernel, Operand operand) {
-    const Instruction *code = kernel->module->code.items;
-    for (uint32_t pc = kernel->function->first; pc < kernel->function->end; pc++)
-        if (code[pc].op == OP_SPECIAL && code[pc].variant == SPECIAL_BLOCK &&
-            operand.kind == OPERAND_REGISTER && code[pc].result[0].row == operand.row)
-            return (int)code[pc].offset;
+    enum { MOST_COPIES = 3 };
+    const Instruction *code = kernel->module->code.items, *end = code + kernel->function->end;
+    for (int copies = 0; copies <= MOST_COPIES && operand.kind == OPERAND_REGISTER; copies++) {
+        const Instruction *made = code + kernel->function->first;
+        while (made < end && !(made->result_count && made->result[0].row == operand.row)) made++;
+        if (made == end) break;
+        if (made->op == OP_SPECIAL) return made->variant == SPECIAL_BLOCK ? (int)made->offset : -1;
+        if (made->op != OP_ARITHMETIC || made->arithmetic.sources != 1) break;
+        operand = made->source[0];
+    }
     return -1;
 }
 
