@@ -66,5 +66,16 @@ static inline bool arithmetic_is_long(const Arithmetic *op) {
            (op->from[0].bits == 64 && !op->from[0].fraction_bits);
 }
 
+// Whether it works on two 16-bit numbers side by side, and keeps them apart.
+static inline bool arithmetic_is_paired(const Arithmetic *op) {
+    return op->to.is_pair && op->from[0].is_pair;
+}
+
+// Whether it works on whole integers or bits, and neither saturates nor takes a carry.
+static inline bool arithmetic_is_plain_integer(const Arithmetic *op) {
+    return op->to.kind != NUMBER_FLOAT && op->from[0].kind != NUMBER_FLOAT && !op->to.is_pair &&
+           !(op->modifiers.flags & WITH_SAT) && !op->reads_carry;
+}
+
 // The syntax and signature (see form.h) of the index-th known form. False past the last.
 bool arithmetic_describe(unsigned index, const char **syntax, const char **signature);

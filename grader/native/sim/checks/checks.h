@@ -95,16 +95,26 @@ typedef struct TaintSource {
     int detail;                // for `report`
     uint32_t reported_in_run;  // each run reports it at most once
     bool is_forgiven;          // a flag that has steered a branch
+    bool may_be_stored;  // in global memory, as long as nothing uses it there
+    uint32_t hides;  // the head of its list in Taints.hidden, counted from 1
 } TaintSource;
+
+// A source whose value was combined with a worse one's, and is reported along with that.
+typedef struct {
+    uint32_t source, next;
+} Hidden;
 
 typedef struct {
     Findings *findings;           // where uses are reported
-    VECTOR(TaintSource) sources;  // a Taint's low bits are an index here
+    VECTOR(TaintSource) sources;  // a cause's low bits are an index here
+    VECTOR(Hidden) hidden;
     Map by_instructions;  // once there are very many, one taint for each pair of instructions
     uint32_t run_serial;  // of the latest run
 } Taints;
 
 Taint taint_from(Taints *taints, TaintSource source);
+// For garbage, which may be copied without blame.
+Taint unwritten_taint_from(Taints *taints, TaintSource source, uint64_t bits);
 // Adds the second site, where the value was used, if that is in the same module.
 void note_use(Finding *finding, const Kernel *kernel, Use use, const Instruction *instruction);
 void taints_free(Taints *taints);

@@ -54,7 +54,7 @@ static Taint updated_taint(const Access *access, uint32_t lane, Taint old) {
     const Instruction *instruction = access->instruction;
     Taint taint = taint_of(access->warp, instruction->source[instruction->source_count - 1], lane);
     return instruction->variant == COMBINE_EXCHANGE ? taint
-                                                    : computed_from(worse_taint(taint, old));
+                                                    : computed_from(meet(access->warp, taint, old));
 }
 
 // Returns whether memory changed.
@@ -68,7 +68,9 @@ static bool update(Access *access, uint32_t lane, uint64_t *old) {
     if (taint) access_taint(access, lane, 0, taint);
     uint64_t updated = updated_value(access, lane, *old);
     write_bits(storage->bytes + at, access->size, updated);
-    storage_set_taint(storage, at, access->size, updated_taint(access, lane, taint));
+    Taint left = updated_taint(access, lane, taint);
+    storage_set_taint(storage, at, access->size, left);
+    note_stored(access, left);
     return (updated ^ *old) & low_bytes(access->size);
 }
 

@@ -71,6 +71,8 @@ void block_start(Block *block, uint32_t id) {
     memset(block->shared.states, BYTE_WRITTEN, RESERVED_SHARED_BYTES);
     for (uint32_t index = 0; index < block->warp_count; index++) warp_start(&block->warps[index]);
     EMIT(run->machine, block_begins, block);
+    for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
+        EMIT(run->machine, function_entered, warp, run->kernel->function, warp->alive);
 }
 
 void block_free(Block *block) {

@@ -74,6 +74,7 @@ static void enter(Warp *warp, const Instruction *instruction, uint32_t lane,
                   instruction->call->arguments[i]);
     *frame_base(warp, lane) = base;
     warp_send(warp, lane_bit(lane), callee->first);
+    EMIT(warp->run->machine, function_entered, warp, callee, lane_bit(lane));
 }
 
 static void call(Warp *warp, const Instruction *instruction, uint32_t lane) {

@@ -62,7 +62,7 @@ static void compute(Collective *done, Row *predicates) {
     }
     uint64_t value = op == OP_VOTE ? vote(done) : op == OP_WARP_REDUCE ? reduce(done) : 0;
     Taint taint = 0;
-    FOR_LANES (lane, done->lanes) taint = worse_taint(taint, done->warp->meeting.taint[lane]);
+    FOR_LANES (lane, done->lanes) taint = meet(done->warp, taint, done->warp->meeting.taint[lane]);
     FOR_LANES (lane, done->lanes) {
         done->values[lane] = value;
         done->taints[lane] = computed_from(taint);

@@ -20,6 +20,10 @@ static Span find_span(Device *device, uint64_t address, size_t size) {
     return (Span){&allocation->storage, address - allocation->storage.address, DEVICE_OK};
 }
 
+static bool is_in_whole_bytes(Taint taint) {
+    return (tainted_bits(taint) & ALL_WRITTEN) * 0xFF == tainted_bits(taint);
+}
+
 // Once reported, the bytes count as written: the host has them now.
 void use_stored_taints(Machine *machine, Storage *storage, uint64_t at, uint64_t size) {
     const uint8_t *states = storage->states, *tainted = NULL;
@@ -28,9 +32,10 @@ void use_stored_taints(Machine *machine, Storage *storage, uint64_t at, uint64_t
         uint64_t word = (uint64_t)(tainted - states) / 8 * 8, from = word > at ? word : at;
         at = word + 8 < end ? word + 8 : end;
         Taint taint = storage_taint(storage, from, at - from);
-        if (taint)
-            EMIT(machine, taint_used, taint, taint & TAINT_NOT_PADDING ? USE_HOST : USE_HOST_COPY,
-                 NULL);
+        // Copied garbage beside sound bits is taken for padding, or for a bit-field's neighbours.
+        bool is_whole = !memchr(states + from, BYTE_WRITTEN, at - from) && is_in_whole_bytes(taint);
+        if (is_computed(taint) || (taint && is_whole))
+            EMIT(machine, taint_used, taint, is_computed(taint) ? USE_HOST : USE_HOST_COPY, NULL);
         memset(storage->states + from, BYTE_WRITTEN, at - from);
     }
 }

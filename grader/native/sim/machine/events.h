@@ -70,7 +70,7 @@ typedef struct {
 } Collective;
 
 // USE_HOST_COPY is for unwritten bytes that were only moved on their way to the host.
-typedef enum { USE_BRANCH, USE_ADDRESS, USE_PRINTED, USE_HOST, USE_HOST_COPY } Use;
+typedef enum { USE_BRANCH, USE_ADDRESS, USE_PRINTED, USE_STORED, USE_HOST, USE_HOST_COPY } Use;
 typedef enum { STALL_BARRIERS, STALL_POLLING, STALL_STEP_LIMIT } Stall;
 
 // Handlers for the events that an observer wants; the rest are NULL. Each gets `state` first.
@@ -91,6 +91,10 @@ typedef struct Observer {
     void (*outside_mask)(void *, Warp *, const Instruction *, uint32_t lane, LaneMask members);
     // Also sent between runs, with no instruction, when the host reads a tainted value.
     void (*taint_used)(void *, Taint, Use, const Instruction *);
+    // A value is computed from two with different causes, and carries on only the worse.
+    void (*taints_meet)(void *, Taint kept, Taint lost);
+    // These lanes are at the start of a kernel or a device function.
+    void (*function_entered)(void *, Warp *, const Function *, LaneMask);
     void (*stalled)(void *, Block *, Stall);
     void (*crashed)(void *, Warp *, const Instruction *, const char *message);
 } Observer;

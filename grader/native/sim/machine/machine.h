@@ -195,6 +195,12 @@ static inline Taint taint_of(const Warp *warp, Operand operand, uint32_t lane) {
     return tainted_lanes(warp, operand) & lane_bit(lane) ? warp->taints[operand.row][lane] : 0;
 }
 
+static inline Taint meet(const Warp *warp, Taint a, Taint b) {
+    if (a && b && cause_of_taint(a) != cause_of_taint(b))
+        EMIT(warp->run->machine, taints_meet, a > b ? a : b, a > b ? b : a);
+    return worse_taint(a, b);
+}
+
 static inline void clear_taints(Warp *warp, Operand result, LaneMask lanes) {
     if (warp->has_taints) warp->tainted[result.row] &= ~lanes;
 }
@@ -203,6 +209,19 @@ static inline uint64_t extend(uint64_t bits, uint32_t size, bool is_signed) {
     uint64_t sign = is_signed ? 1ULL << (8 * size - 1) : 0;
     return ((bits & low_bytes(size)) ^ sign) - sign;
 }
+
+static inline LaneMask lanes_with_tainted_source(const Warp *warp, const Instruction *instruction,
+                                                 LaneMask lanes) {
+    LaneMask tainted = 0;
+    for (int i = 0; warp->has_taints && i < instruction->source_count; i++)
+        tainted |= tainted_lanes(warp, instruction->source[i]);
+    return tainted & lanes;
+}
+
+// propagation.c. The first comes before the instruction's results are written.
+void propagate_taints(const Warp *warp, const Instruction *instruction, LaneMask lanes,
+                      Taint taints[LANES]);
+Taint taint_of_result(const Instruction *instruction, int result, Taint whole);
 
 // addressing.c
 bool find_array(Warp *warp, uint32_t lane, uint64_t address, Array *array);
@@ -216,6 +235,8 @@ void prepare_read(Access *access, Row *loaded);
 // Loads all 32 lanes of a dense access, from where lane 0's bytes would be.
 void spread_over_lanes(const Instruction *load, const uint8_t *from, Row *loaded);
 void prepare_write(Access *access);
+// A taint that is more than copied garbage counts as used once it is in global memory.
+void note_stored(const Access *access, Taint taint);
 void deliver_read(const Access *access, const Row *loaded);
 void deliver_garbage(Warp *warp, const Instruction *instruction, LaneMask lanes);
 

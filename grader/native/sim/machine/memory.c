@@ -13,7 +13,7 @@ static inline void read_element(Access *access, uint32_t element, uint32_t size,
     }
     FOR_LANES (lane, not_written) {
         Taint taint = storage_taint(&storage, access->at[lane] + (uint64_t)element * size, size);
-        if (taint) access_taint(access, lane, element, taint);
+        if (taint) access_taint(access, lane, element, with_bits(taint, extend(tainted_bits(taint), size, is_signed)));
     }
     access->not_all_written |= not_written;
 }
@@ -189,6 +189,12 @@ void prepare_write(Access *access) {
     }
 }
 
+void note_stored(const Access *access, Taint taint) {
+    if (access->array.space == SPACE_GLOBAL && is_computed(taint) &&
+        tainted_bits(taint) & low_bytes(access->instruction->size))
+        EMIT(access->warp->run->machine, taint_used, taint, USE_STORED, access->instruction);
+}
+
 // Returns whether memory changed.
 static inline bool write_element(const Access *access, uint32_t element, uint32_t size) {
     Storage *storage = access->array.storage;
@@ -202,9 +208,11 @@ static inline bool write_element(const Access *access, uint32_t element, uint32_
         write_bits(states + at, size, ALL_WRITTEN);
     }
     Operand source = access->instruction->source[element];
-    FOR_LANES (lane, access->lanes & tainted_lanes(access->warp, source))
-        storage_set_taint(storage, access->at[lane] + skip, size,
-                          taint_of(access->warp, source, lane));
+    FOR_LANES (lane, access->lanes & tainted_lanes(access->warp, source)) {
+        Taint taint = taint_of(access->warp, source, lane);
+        storage_set_taint(storage, access->at[lane] + skip, size, taint);
+        note_stored(access, taint);
+    }
     return differences & low_bytes(size);
 }
 

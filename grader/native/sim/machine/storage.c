@@ -35,7 +35,7 @@ void storage_create(Storage *storage, uint64_t size, void *borrowed_bytes) {
 void storage_free(Storage *storage) {
     if (!storage->is_borrowed) unreserve(storage->bytes, storage->size);
     unreserve(storage->states, storage->size);
-    unreserve(storage->taints, storage->size * sizeof(Taint));
+    unreserve(storage->taints, storage->size * sizeof(uint32_t));
     free(storage->saved_in_run);
     backdrop_free(storage->backdrop);
 }
@@ -59,29 +59,33 @@ void storage_forget(Storage *storage, uint64_t at, uint64_t size, uint64_t seed)
     memset(storage->states + at, BYTE_UNWRITTEN, size);
 }
 
-static Taint *taints_of(Storage *storage) {
-    if (!storage->taints) storage->taints = reserve(storage->size * sizeof(Taint));
+static uint32_t *taints_of(Storage *storage) {
+    if (!storage->taints) storage->taints = reserve(storage->size * sizeof(uint32_t));
     return storage->taints;
 }
 
 void storage_set_taint(Storage *storage, uint64_t at, uint32_t size, Taint taint) {
-    memset(storage->states + at, taint ? BYTE_TAINTED : BYTE_WRITTEN, size);
-    for (uint32_t i = 0; taint && i < size; i++) taints_of(storage)[at + i] = taint;
+    for (uint32_t i = 0; i < size; i++) {
+        uint8_t bits = (uint8_t)(tainted_bits(taint) >> 8 * i);
+        storage->states[at + i] = bits ? BYTE_TAINTED : BYTE_WRITTEN;
+        if (bits) taints_of(storage)[at + i] = cause_of_taint(taint) << 8 | bits;
+    }
 }
 
 Taint storage_taint(const Storage *storage, uint64_t at, uint32_t size) {
     Taint taint = 0;
-    for (uint64_t i = at; i < at + size; i++)
-        if (storage->states[i] == BYTE_TAINTED) taint = worse_taint(taint, storage->taints[i]);
-    bool is_padding =
-        taint && !(taint & TAINT_NOT_PADDING) && memchr(storage->states + at, BYTE_WRITTEN, size);
-    return is_padding ? 0 : taint;
+    for (uint32_t i = 0; i < size; i++) {
+        if (storage->states[at + i] != BYTE_TAINTED) continue;
+        uint32_t stored = storage->taints[at + i];
+        taint = worse_taint(taint, make_taint(stored >> 8, (uint64_t)(uint8_t)stored << 8 * i));
+    }
+    return taint;
 }
 
 void storage_copy(Storage *to, uint64_t to_at, const Storage *from, uint64_t from_at,
                   uint64_t size) {
     if (from->taints && memchr(from->states + from_at, BYTE_TAINTED, size))
-        memmove(taints_of(to) + to_at, from->taints + from_at, size * sizeof(Taint));
+        memmove(taints_of(to) + to_at, from->taints + from_at, size * sizeof(uint32_t));
     memmove(to->bytes + to_at, from->bytes + from_at, size);
     memmove(to->states + to_at, from->states + from_at, size);
 }

@@ -2,22 +2,7 @@
 #pragma once
 
 #include "base/containers.h"
-
-// Why a value cannot be trusted; 0 if it can. Observers give out these numbers, and the machine
-// carries them along with the values. Where two meet, the greater is the worse and is kept.
-typedef uint32_t Taint;
-
-// Copying a struct also copies its unwritten padding, which is no bug. So an unwritten value gets
-// this bit only when something is computed from it; until then, written bytes beside it clear it.
-enum { TAINT_NOT_PADDING = 1 << 27 };
-
-static inline Taint computed_from(Taint taint) {
-    return taint ? taint | TAINT_NOT_PADDING : 0;
-}
-
-static inline Taint worse_taint(Taint a, Taint b) {
-    return a > b ? a : b;
-}
+#include "sim/machine/taint.h"
 
 enum { BYTE_UNWRITTEN, BYTE_WRITTEN, BYTE_TAINTED };
 enum { PAGE_BITS = 12, PAGE_BYTES = 1 << PAGE_BITS };
@@ -38,7 +23,7 @@ typedef struct {
     uint64_t address, size;  // the address is 0 except in global memory
     uint8_t *bytes;          // the contents
     uint8_t *states;         // one a byte: BYTE_UNWRITTEN, BYTE_WRITTEN or BYTE_TAINTED
-    Taint *taints;           // one a byte, made when the first is needed
+    uint32_t *taints;        // for each byte, a cause and eight bits; made when first needed
     uint32_t *saved_in_run;  // one a page: the run whose undo log holds it
     Backdrop *backdrop;      // NULL if every page is backed
     bool is_borrowed;        // the bytes are mapped from the host
@@ -47,6 +32,7 @@ typedef struct {
 void storage_create(Storage *storage, uint64_t size, void *borrowed_bytes);
 void storage_free(Storage *storage);
 void storage_forget(Storage *storage, uint64_t at, uint64_t size, uint64_t seed);
+// These two take at most eight bytes.
 void storage_set_taint(Storage *storage, uint64_t at, uint32_t size, Taint taint);
 Taint storage_taint(const Storage *storage, uint64_t at, uint32_t size);
 void storage_copy(Storage *to, uint64_t to_at, const Storage *from, uint64_t from_at,

@@ -1,50 +1,14 @@
-// Instructions that compute a register from others, and how taints pass through them.
+// Instructions that compute a register from others.
 #include "sim/machine/machine.h"
-
-// An untainted 0 fixes the result of an `and` whatever the other operand is, as all ones do an
-// `or`.
-static bool decides(const Warp *warp, const Instruction *instruction, int source, uint32_t lane) {
-    Operand operand = instruction->source[source];
-    uint64_t all = instruction->size ? low_bytes(instruction->size) : 1;
-    uint64_t value = (row_of(warp, operand)[lane] ^ operand.negated) & all;
-    return !taint_of(warp, operand, lane) &&
-           value == (instruction->variant == COMBINE_AND ? 0 : all);
-}
-
-static Taint result_taint(const Warp *warp, const Instruction *instruction, uint32_t lane) {
-    const Operand *source = instruction->source;
-    if (instruction->variant == CHOOSE) {
-        bool first = (row_of(warp, source[2])[lane] ^ source[2].negated) & 1;
-        return worse_taint(taint_of(warp, source[2], lane), taint_of(warp, source[!first], lane));
-    }
-    if (instruction->variant &&
-        (decides(warp, instruction, 0, lane) || decides(warp, instruction, 1, lane)))
-        return 0;
-    Taint taint = 0;
-    bool any_trusted = false;
-    for (int i = 0; i < instruction->source_count; i++) {
-        taint = worse_taint(taint, taint_of(warp, source[i], lane));
-        any_trusted |= !taint_of(warp, source[i], lane);
-    }
-    if (instruction->op == OP_PACK && any_trusted && !(taint & TAINT_NOT_PADDING)) return 0;
-    return instruction->is_move ? taint : computed_from(taint);
-}
-
-static LaneMask lanes_with_tainted_source(const Warp *warp, const Instruction *instruction,
-                                          LaneMask lanes) {
-    LaneMask tainted = 0;
-    for (int i = 0; warp->has_taints && i < instruction->source_count; i++)
-        tainted |= tainted_lanes(warp, instruction->source[i]);
-    return tainted & lanes;
-}
 
 static void commit(Warp *warp, const Instruction *instruction, const Row *results, LaneMask lanes) {
     LaneMask tainted = lanes_with_tainted_source(warp, instruction, lanes);
-    Taint taints[LANES];
-    FOR_LANES (lane, tainted) taints[lane] = result_taint(warp, instruction, lane);
+    Taint taints[LANES], parts[LANES];
+    if (tainted) propagate_taints(warp, instruction, tainted, taints);
     for (int i = 0; i < instruction->result_count; i++) {
         set_lanes(warp, instruction->result[i], results[i].lane, lanes);
-        if (tainted) set_taints(warp, instruction->result[i], taints, tainted);
+        FOR_LANES (lane, tainted) parts[lane] = taint_of_result(instruction, i, taints[lane]);
+        if (tainted) set_taints(warp, instruction->result[i], parts, tainted);
     }
 }
 
@@ -77,7 +41,7 @@ void compute_in_place(Warp *warp, const Instruction *instruction) {
 static void compute_mask(Warp *warp, const Instruction *instruction, LaneMask lanes) {
     LaneMask tainted = lanes_with_tainted_source(warp, instruction, lanes);
     Taint taints[LANES];
-    FOR_LANES (lane, tainted) taints[lane] = result_taint(warp, instruction, lane);
+    if (tainted) propagate_taints(warp, instruction, tainted, taints);
     LaneMask *mask = &warp->masks[instruction->result[0].row];
     LaneMask holds = 0;
     if (!test_shapes(warp, instruction, &holds)) holds = test_rows(warp, instruction);

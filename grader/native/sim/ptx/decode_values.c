@@ -47,6 +47,29 @@ static void add_carry(Decoder *decoder) {
     if (instruction->result_count > ARITHMETIC_MAX_RESULTS) decode_fail(decoder);
 }
 
+static void choose_spread(Decoder *decoder) {
+    static const struct {
+        const char *name;
+        Spread spread;
+        uint8_t data_sources;
+    } BY_NAME[] = {
+        {"mov", SPREAD_BY_MASKING, 1}, {"cvt", SPREAD_BY_MASKING, 1}, {"not", SPREAD_BY_MASKING, 1},
+        {"shl", SPREAD_BY_MASKING, 1}, {"shr", SPREAD_BY_MASKING, 1}, {"bfe", SPREAD_BY_MASKING, 1},
+        {"and", SPREAD_BY_MASKING, 2}, {"or", SPREAD_BY_MASKING, 2},  {"bfi", SPREAD_BY_MASKING, 2},
+        {"shf", SPREAD_BY_MASKING, 2}, {"prmt", SPREAD_BY_MASKING, 2}, {"xor", SPREAD_IN_PLACE, 0},
+        {"add", SPREAD_UPWARDS, 0},    {"sub", SPREAD_UPWARDS, 0},
+    };
+    Instruction *instruction = decoder->instruction;
+    const Arithmetic *op = &instruction->arithmetic;
+    if (arithmetic_is_paired(op)) instruction->spread = SPREAD_IN_HALVES;
+    if (!token_is(decoder->name, "mov") && !arithmetic_is_plain_integer(op)) return;
+    for (size_t i = 0; i < COUNT_OF(BY_NAME); i++) {
+        if (!token_is(decoder->name, BY_NAME[i].name)) continue;
+        instruction->spread = BY_NAME[i].spread;
+        instruction->data_sources = BY_NAME[i].data_sources;
+    }
+}
+
 void decode_arithmetic(Decoder *decoder) {
     Parser *parser = decoder->parser;
     Instruction *instruction = decoder->instruction;
@@ -58,13 +81,9 @@ void decode_arithmetic(Decoder *decoder) {
         add_source(parser, instruction, instruction->arithmetic.float_bits[i]);
     }
     add_carry(decoder);
-    // These may discard a tainted operand, so the machine must know them apart.
     if (token_is(decoder->name, "selp")) instruction->variant = CHOOSE;
-    if (token_is(decoder->name, "and")) instruction->variant = COMBINE_AND;
-    if (token_is(decoder->name, "or")) instruction->variant = COMBINE_OR;
-    if (instruction->variant)
-        instruction->size = token_is(take_type(decoder), "pred") ? 0 : instruction->size;
-    instruction->is_move = token_is(decoder->name, "cvt");
+    instruction->is_move = token_is(decoder->name, "cvt") || token_is(decoder->name, "prmt");
+    choose_spread(decoder);
     decoder->modifier_count = 0;
 }
 
@@ -130,6 +149,7 @@ void decode_move(Decoder *decoder) {
     } else if (!accept_special(decoder) && !accept_frame_address(decoder, 0)) {
         use_arithmetic(decoder, decoder->mnemonic);
         add_source(parser, instruction, instruction->arithmetic.float_bits[0]);
+        choose_spread(decoder);
     }
 }
 

@@ -129,6 +129,55 @@ static void find_struct_loads(Instruction *code, uint32_t count) {
     }
 }
 
+static bool is_same_register(Operand a, Operand b) {
+    return a.kind == OPERAND_REGISTER && b.kind == OPERAND_REGISTER && a.row == b.row;
+}
+
+// A search back from a store, for a load of the same place.
+typedef struct {
+    Instruction *first, *store;
+    int steps_left;
+    bool is_masked;  // by a constant, since the load
+} FieldSearch;
+
+static bool is_same_place(const Instruction *a, const Instruction *b) {
+    return a->address.kind == b->address.kind && a->address.row == b->address.row &&
+           a->offset == b->offset;
+}
+
+// Whether `value` comes from that load by masking alone. If so, the steps between are marked.
+static bool mark_field_update(FieldSearch *search, Instruction *user, Operand value) {
+    Instruction *maker = user;
+    do {
+        if (maker == search->first || search->steps_left-- <= 0) return false;
+        maker--;
+    } while (!maker->result_count || !is_same_register(maker->result[0], value));
+    if (maker->op == OP_LOAD) {
+        maker->loads_a_part |= is_same_place(maker, search->store) && user != search->store;
+        return is_same_place(maker, search->store);
+    }
+    if (maker->spread != SPREAD_BY_MASKING || !(maker->is_move || maker->data_sources == 2))
+        return false;
+    for (int i = 0; i < maker->data_sources; i++) {
+        if (maker->source[i].kind != OPERAND_REGISTER ||
+            !mark_field_update(search, maker, maker->source[i]))
+            continue;
+        search->is_masked |= maker->source[maker->source_count - 1].kind == OPERAND_CONSTANT;
+        maker->sets_a_field = search->is_masked;
+        return true;
+    }
+    return false;
+}
+
+// nvcc sets a bit-field by loading its word, masking it, and storing it back. The word's other bits
+// are then only copied, though instructions have worked on them.
+static void find_field_updates(Instruction *code, uint32_t count) {
+    enum { MOST_STEPS = 400 };
+    for (Instruction *store = code; store < code + count; store++)
+        if (store->op == OP_STORE && store->elements == 1 && !store->is_float)
+            mark_field_update(&(FieldSearch){code, store, MOST_STEPS, false}, store, store->source[0]);
+}
+
 static bool can_give_a_mask(const Instruction *instruction) {
     return instruction->op == OP_ARITHMETIC && instruction->arithmetic.test &&
            !instruction->needs_copy;
@@ -239,6 +288,7 @@ void analyse_flow(Module *module, const Function *function) {
     find_used_results(code, count, flags);
     find_swap_seeds(code, count, flags + function->register_count);
     find_struct_loads(code, count);
+    find_field_updates(code, count);
     if (function->is_kernel) find_masks(code, count, flags + 2 * function->register_count);
     find_temporaries(code, count, function);
     for (uint32_t i = 0; i < count; i++) code[i].shortcut = shortcut_for(module, &code[i]);

@@ -63,6 +63,15 @@ typedef enum {
 } Space;
 typedef enum { SCOPE_DEVICE, SCOPE_BLOCK, SCOPES } Scope;
 
+// Which bits of a result a doubtful bit of an operand puts in doubt.
+typedef enum {
+    SPREAD_EVERYWHERE,
+    SPREAD_BY_MASKING,  // masks, shifts and moves: see machine/propagation.c
+    SPREAD_IN_PLACE,
+    SPREAD_UPWARDS,    // a sum's carry
+    SPREAD_IN_HALVES,  // two 16-bit numbers in one register
+} Spread;
+
 // A plain access has none of these.
 enum { ORDER_VOLATILE = 1, ORDER_ATOMIC = 2, ORDER_ACQUIRE = 4, ORDER_RELEASE = 8 };
 
@@ -112,6 +121,8 @@ typedef struct {
     bool seeds_swap;    // a load that supplies the guess of a compare-and-swap
     bool loads_a_part;  // a load that may be one piece of a whole struct
     bool is_move;
+    bool sets_a_field;  // it masks a word on its way from a load back to the same place
+    uint8_t spread, data_sources;  // a Spread; for masking, the sources before the shift counts
     bool is_non_coherent;  // ld.global.nc, which need not see the stores of its own launch
     Operand guard, address, result[MAX_ELEMENTS], source[ARITHMETIC_MAX_SOURCES];
     int64_t offset;     // added to `address`; a special register's axis
