@@ -2,6 +2,7 @@
 // asks.
 #include "sim/launch.h"
 
+#include "sim/arrivals.h"
 #include "sim/checks/race/race.h"
 
 #define MAX_THREAD_STATE_BYTES (4ULL << 30)
@@ -114,10 +115,15 @@ static DeviceStatus attempt(Sim *sim, const Kernel *kernel, const Launch *launch
     Run run = run_kernel(machine, kernel, launch, seed, drive, sampler);
     bool is_cut_short =
         is_out_of_steps(&run) || machine->is_over_budget || sim->sampler.has_given_up;
-    if (races && !is_cut_short && races_begin_replay(races)) {
+    bool reorders = races && !is_cut_short && !sampler && is_worth_reordering(sim, races, &run);
+    if (races && !is_cut_short && (races_begin_replay(races) || reorders)) {
         take_back(sim, &run);
+        FindingList *others = reorders ? try_other_arrivals(sim, &run, lasting_observers) : NULL;
+        if (others) attach_observers(sim, races);
         run_free(&run);
         run = run_kernel(machine, kernel, launch, seed, drive, sampler);
+        if (others) findings_merge(&sim->findings, others);
+        free(others);
     }
     machine->observers.count = lasting_observers;
     if (races) races_free(races);

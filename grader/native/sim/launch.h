@@ -11,10 +11,11 @@ typedef struct {
     Findings findings;
     Taints taints;
     ReadOnlyLoads read_only_loads;
-    Profile profile;      // of the latest launch
-    Trace trace;          // likewise
-    Sampler sampler;      // likewise
-    Recording recording;  // likewise
+    Map reordering_steps;  // by kernel id: what arrivals.c has spent on it
+    Profile profile;       // of the latest launch
+    Trace trace;           // likewise
+    Sampler sampler;       // likewise
+    Recording recording;   // likewise
 } Sim;
 
 DeviceStatus check_launch(Sim *sim, const Kernel *kernel, const Launch *launch);

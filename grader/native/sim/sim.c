@@ -17,6 +17,7 @@ static DeviceStatus synchronize(Device *device) {
 static void destroy(Device *device) {
     Sim *sim = (Sim *)device;
     taints_free(&sim->taints);
+    map_free(&sim->reordering_steps);
     profile_free(&sim->profile);
     trace_clear(&sim->trace);
     recording_clear(&sim->recording);

@@ -54,6 +54,8 @@ void finding_say(Finding *finding, const char *format, ...) __attribute__((forma
 void finding_note(Finding *finding, const Kernel *kernel, const Instruction *instruction,
                   const char *format, ...) __attribute__((format(printf, 4, 5)));
 
+// Adds those of another run's findings that are new, or worse than the known one.
+void findings_merge(Findings *findings, const FindingList *others);
 void findings_checkpoint(Findings *findings);
 void findings_roll_back(Findings *findings);
 void findings_write(const Findings *findings, Json *json, const char *key);
@@ -74,6 +76,9 @@ Place place_of(const Access *access, uint64_t at);
 Phrase place_phrase(Place place);
 void finding_set_place(Finding *finding, Place place);
 const char *access_verb(const Instruction *instruction);
+// The user answers for block.sync(), tile.sync() or BlockReduce in their own kernel, but not for
+// the barriers of CUB's kernels.
+bool is_users_barrier(const Module *module, const Instruction *barrier);
 
 // When two taints meet in one value, the later in this list is kept.
 typedef enum {
@@ -95,8 +100,9 @@ typedef struct TaintSource {
     int detail;                // for `report`
     uint32_t reported_in_run;  // each run reports it at most once
     bool is_forgiven;          // a flag that has steered a branch
-    bool may_be_stored;  // in global memory, as long as nothing uses it there
-    uint32_t hides;  // the head of its list in Taints.hidden, counted from 1
+    bool is_stored_flag;       // it is in Taints.stored_flags
+    bool may_be_stored;        // in global memory, as long as nothing uses it there
+    uint32_t hides;            // the head of its list in Taints.hidden, counted from 1
 } TaintSource;
 
 // A source whose value was combined with a worse one's, and is reported along with that.
@@ -108,6 +114,7 @@ typedef struct {
     Findings *findings;           // where uses are reported
     VECTOR(TaintSource) sources;  // a cause's low bits are an index here
     VECTOR(Hidden) hidden;
+    VECTOR(uint32_t) stored_flags;  // sources to report when the run ends, unless forgiven by then
     Map by_instructions;  // once there are very many, one taint for each pair of instructions
     uint32_t run_serial;  // of the latest run
 } Taints;

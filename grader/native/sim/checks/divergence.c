@@ -1,6 +1,11 @@
 // barrier-divergence: the threads of a block do not all reach the same barrier.
 #include "sim/checks/checks.h"
 
+bool is_users_barrier(const Module *module, const Instruction *barrier) {
+    const Location *location = location_of(module, barrier);
+    return location->has_user_site || !location->in_library;
+}
+
 static void report_split(Findings *findings, const Block *block, ThreadAt first, ThreadAt second) {
     const Kernel *kernel = block->run->kernel;
     Finding *finding =
@@ -48,10 +53,7 @@ static void on_barrier(void *findings, Block *block, int number) {
         return;
     }
     if (block->alive_threads == block->run->block_threads) return;
-    // The user answers for block.sync() or BlockReduce in their own kernel, but not for CUB's
-    // kernels.
-    const Location *location = location_of(block->run->module, barrier->first.instruction);
-    if (location->has_user_site || !location->in_library)
+    if (is_users_barrier(block->run->module, barrier->first.instruction))
         report_exited(findings, block, barrier->first);
 }
 

@@ -6,12 +6,29 @@ static void copy_list(FindingList *to, const FindingList *from) {
     memcpy(to->items, from->items, from->count * sizeof *from->items);
 }
 
+static uint32_t room_for(bool is_warning) {
+    return is_warning ? MAX_WITH_WARNINGS : MAX_FINDINGS;
+}
+
 void findings_checkpoint(Findings *findings) {
     copy_list(&findings->checkpoint, &findings->now);
 }
 
 void findings_roll_back(Findings *findings) {
     copy_list(&findings->now, &findings->checkpoint);
+}
+
+void findings_merge(Findings *findings, const FindingList *others) {
+    FindingList *list = &findings->now;
+    for (const Finding *other = others->items; other < others->items + others->count; other++) {
+        Finding *known = list->items, *end = list->items + list->count;
+        while (known < end && known->key != other->key) known++;
+        bool is_wanted = known < end ? known->is_warning && !other->is_warning
+                                     : list->count < room_for(other->is_warning);
+        if (!is_wanted) continue;
+        list->count += known == end;
+        *known = *other;
+    }
 }
 
 static uint64_t site_hash(const Kernel *kernel, const Instruction *instruction) {
@@ -30,8 +47,7 @@ Finding *finding_add(Findings *findings, FindingKey key) {
     if (finding < end && key.is_warning && !finding->is_warning) return NULL;
     uint64_t count = finding < end && key.is_warning == finding->is_warning ? ++finding->count : 1;
     if (count > 1 && key.breadth <= finding->breadth) return NULL;
-    if (finding == end && list->count >= (key.is_warning ? MAX_WITH_WARNINGS : MAX_FINDINGS))
-        return NULL;
+    if (finding == end && list->count >= room_for(key.is_warning)) return NULL;
     list->count += finding == end;
     *finding = (Finding){.key = hash,
                          .count = count,

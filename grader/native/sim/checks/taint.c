@@ -8,6 +8,7 @@ _Static_assert(SEVERITY_RACE << SEVERITY_SHIFT < 1 << CAUSE_BITS, "a cause must 
 void taints_free(Taints *taints) {
     free(taints->sources.items);
     free(taints->hidden.items);
+    free(taints->stored_flags.items);
     map_free(&taints->by_instructions);
 }
 
@@ -44,7 +45,8 @@ static TaintSource *source_of(const Taints *taints, Taint taint) {
 void note_use(Finding *finding, const Kernel *kernel, Use use, const Instruction *instruction) {
     static const char *const USES[] = {[USE_BRANCH] = "decides a branch",
                                        [USE_ADDRESS] = "is part of an address",
-                                       [USE_PRINTED] = "is printed", [USE_STORED] = "is stored"};
+                                       [USE_PRINTED] = "is printed",
+                                       [USE_STORED] = "is stored"};
     const Module *module = kernel->module;
     uintptr_t position = (uintptr_t)instruction - (uintptr_t)module->code.items;
     if (instruction && position < module->code.count * sizeof *instruction)
@@ -57,6 +59,10 @@ static void on_run_begins(void *state, Run *run) {
 
 static void report(Taints *taints, TaintSource *source, Use use, const Instruction *instruction) {
     if (source->severity == SEVERITY_FLAG && use == USE_BRANCH) source->is_forgiven = true;
+    if (use == USE_STORED && source->severity == SEVERITY_FLAG && !source->is_stored_flag) {
+        source->is_stored_flag = true;
+        *PUSH(taints->stored_flags) = (uint32_t)(source - taints->sources.items);
+    }
     // A flag may yet steer a wait, and an absent lane's value may lie in a slot that no one reads.
     if (use == USE_STORED && (source->severity == SEVERITY_FLAG || source->may_be_stored)) return;
     if (source->is_forgiven || source->reported_in_run == taints->run_serial) return;
@@ -71,6 +77,17 @@ static void on_taint_used(void *state, Taint taint, Use use, const Instruction *
     for (uint32_t link = source->hides; link; link = taints->hidden.items[link - 1].next)
         report(taints, &taints->sources.items[taints->hidden.items[link - 1].source], use,
                instruction);
+}
+
+// A racing volatile read that was stored, and never steered a branch, was data and not a flag.
+static void on_run_ends(void *state, Run *run) {
+    Taints *taints = state;
+    for (uint32_t i = 0; i < taints->stored_flags.count; i++) {
+        TaintSource *source = &taints->sources.items[taints->stored_flags.items[i]];
+        source->is_stored_flag = false;
+        if (!run->status) report(taints, source, USE_HOST, NULL);
+    }
+    taints->stored_flags.count = 0;
 }
 
 static void hide(Taints *taints, TaintSource *cover, const TaintSource *source) {
@@ -94,5 +111,7 @@ static void on_taints_meet(void *state, Taint kept, Taint lost) {
         hide(taints, cover, &taints->sources.items[taints->hidden.items[link - 1].source]);
 }
 
-const Observer TAINT_REPORTER = {
-    .run_begins = on_run_begins, .taint_used = on_taint_used, .taints_meet = on_taints_meet};
+const Observer TAINT_REPORTER = {.run_begins = on_run_begins,
+                                 .run_ends = on_run_ends,
+                                 .taint_used = on_taint_used,
+                                 .taints_meet = on_taints_meet};

@@ -28,12 +28,12 @@ static void report_missing(Findings *findings, const Collective *done) {
         "it out of the branch, or name only the lanes inside.";
 }
 
-// Lanes that were never launched cannot come, and a library chooses its own masks.
+// Lanes that were never launched cannot come.
 static void check_for_exited(Findings *findings, const Collective *done) {
     const Warp *warp = done->warp;
     const Kernel *kernel = warp->run->kernel;
     LaneMask exited = done->members & warp->existing & ~warp->alive;
-    if (!exited || location_of(kernel->module, done->instruction)->in_library) return;
+    if (!exited || !is_users_barrier(kernel->module, done->instruction)) return;
     Finding *finding = finding_add(
         findings, (FindingKey){kernel, "bad-warp-mask", true, done->instruction, NULL, 0});
     if (!finding) return;
@@ -84,7 +84,8 @@ static void on_collective(void *taints, Collective *done) {
     if (done->instruction->op != OP_SHUFFLE || done->lanes == UINT32_MAX) return;
     FOR_LANES (lane, done->lanes) {
         if (done->lanes & lane_bit(done->sources[lane])) continue;
-        TaintSource source = {.report = report_absent, .may_be_stored = true,
+        TaintSource source = {.report = report_absent,
+                              .may_be_stored = true,
                               .severity = severity_of(done, done->sources[lane]),
                               .kernel = done->warp->run->kernel,
                               .own = thread_at(done->warp, done->instruction, lane),

@@ -34,7 +34,8 @@ def found(done):
         ("mask-fits", set()),
         ("other-warps-leave", set()),
         ("short-warp", set()),
-        ("library-mask", set()),
+        ("tile-leaves", MISSED_SYNCWARP),
+        ("tile-stays", set()),
     ],
 )
 def test_a_barrier_missed_by_exit_is_a_warning_under_every_schedule(reducelab, name, expected):

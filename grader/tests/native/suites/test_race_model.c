@@ -171,13 +171,24 @@ static bool model_finds_a_race(const Program *program, const uint32_t *tickets) 
     return false;
 }
 
+// The simulator also tries these two orders. A seed picks the schedule of its own number.
+static bool model_finds_a_race_in_another_order(const Program *program) {
+    static char body[1 << 14];
+    for (int schedule = SCHEDULE_FORWARD; schedule <= SCHEDULE_BACKWARD; schedule++)
+        if (model_finds_a_race(program,
+                               simulate(program, schedule, body, sizeof body)->data + FIRST_TICKET))
+            return true;
+    return false;
+}
+
 START_TEST(the_detector_agrees_with_the_model) {
     static char body[1 << 14];
     int racy = 0;
     for (int seed = 0; seed < PROGRAMS; seed++) {
         Program program = random_program(seed);
+        bool expected = model_finds_a_race_in_another_order(&program);
         const PtxOutcome *outcome = simulate(&program, seed, body, sizeof body);
-        bool expected = model_finds_a_race(&program, outcome->data + FIRST_TICKET);
+        expected |= model_finds_a_race(&program, outcome->data + FIRST_TICKET);
         if (outcome->status || reports(outcome, "-race\"") != expected)
             ck_abort_msg("seed %d: the model says %d\n%.600s\n%.3000s", seed, expected,
                          outcome->report, body);

@@ -38,14 +38,26 @@ static bool is_atomic(const Instruction *instruction) {
     return instruction->order & ORDER_ATOMIC || instruction->seeds_swap;
 }
 
-// Two atomics do not race if their scopes cover both threads. A store in a list of atomics is an
-// atomic one, or a volatile one that raised a flag.
+// Of an access that counts as KIND_ATOMIC: whether it is one of lanes_raising_a_flag's.
+static bool is_flag_store(const Instruction *instruction) {
+    return instruction->op == OP_STORE && !(instruction->order & ORDER_ATOMIC);
+}
+
+// An atomic that waits for a flag, or tries for a lock, must look at its result.
+static bool may_poll(const Instruction *instruction) {
+    return is_atomic(instruction) && instruction->result_used;
+}
+
+// Two atomics do not race if their scopes cover both threads. A flag store is atomic only towards
+// those that may be waiting for it.
 static bool are_atomic_together(const Visit *visit, const Record *record) {
     const Instruction *own = visit->access->instruction, *other = &visit->code[record->pc];
-    bool covers = record->block == visit->own.block ||
-                  (own->scope == SCOPE_DEVICE && other->scope == SCOPE_DEVICE);
-    return covers && (is_atomic(own) || visit->kind == KIND_ATOMIC) &&
-           (is_atomic(other) || other->op == OP_STORE);
+    if (record->block != visit->own.block &&
+        (own->scope != SCOPE_DEVICE || other->scope != SCOPE_DEVICE))
+        return false;
+    if (is_flag_store(other)) return may_poll(own);
+    if (is_flag_store(own)) return visit->kind == KIND_ATOMIC && may_poll(other);
+    return is_atomic(own) && is_atomic(other);
 }
 
 // Adds this access to a list of reads or atomics. Lanes of one instruction share a record.
@@ -149,16 +161,32 @@ static void visit_write(Visit *visit, const ShadowPage *page, size_t cell) {
     if (reads) reads->lanes = 0;
 }
 
+// Like any store, a flag store races with the one before it, unless it waited for that one: the
+// holders of a ticket lock take turns to store `serving`.
+static void replace_flag(Visit *visit, Record *atomics, Record *reads) {
+    visit->races->has_flag_stores = true;
+    visit->own.is_redundant = false;
+    if (!atomics->lanes) return;
+    visit->is_redundant = stores_same_value(visit, atomics, &visit->own);
+    if (!has_observed(visit->now.warp, visit->access, visit->lane) &&
+        check_atomics(visit, atomics, reads))
+        visit->own.is_redundant = visit->is_redundant;
+    list_clear(&visit->races->shadow, atomics);
+}
+
 static void visit_atomic(Visit *visit, const ShadowPage *page, size_t cell) {
     Record *write = cell_in(page, KIND_WRITE, cell), *atomics = &page->records[KIND_ATOMIC][cell];
     LaneMask lanes = write ? racing_writers(visit, write) : 0;
     if (lanes) conflict_write_after_write(visit, write, lanes);
+    if (is_flag_store(visit->access->instruction))
+        replace_flag(visit, atomics, cell_in(page, KIND_READ, cell));
+    else if (visit->access->warp->run->module->has_block_atomics || visit->races->has_flag_stores)
+        check_atomics(visit, atomics, NULL);
     FOR_RECORDS (read, visit, cell_in(page, KIND_READ, cell)) {
         read->saw_atomics = false;
         if (!are_atomic_together(visit, read) && (lanes = racing_lanes(visit, read)))
             conflict_write_after_read(visit, read, lanes);
     }
-    if (visit->access->warp->run->module->has_block_atomics) check_atomics(visit, atomics, NULL);
     // The last block may reset the ticket with a plain store: its own atomicAdd saw every other's.
     if (visit->access->instruction->result_used) list_clear(&visit->races->shadow, atomics);
     remember(visit, atomics);
@@ -237,7 +265,8 @@ static void visit_lanes(Visit *visit, LaneMask lanes, AccessKind kind) {
     }
 }
 
-// A volatile store to global memory after a fence is how a flag is raised or a lock released.
+// A volatile store to global memory after a fence may raise a flag or release a lock. Such a flag
+// store is kept with the atomics, so that threads may wait for it.
 static LaneMask lanes_raising_a_flag(const Visit *visit) {
     const Access *access = visit->access;
     LaneMask lanes = 0;
@@ -393,13 +422,16 @@ static void on_run_begins(void *state, Run *run) {
     Races *races = state;
     races->scope = run->machine->options.races;
     races->order = order_create(run);
+    races->has_flag_stores = false;
 }
 
 // A kernel boundary orders everything, so nothing need be remembered past it.
 static void on_run_ends(void *state, Run *run) {
     (void)run;
-    shadow_free(&((Races *)state)->shadow);
-    order_free(((Races *)state)->order);
+    Races *races = state;
+    races->depends_on_arrival = order_depends_on_arrival(races->order);
+    shadow_free(&races->shadow);
+    order_free(races->order);
 }
 
 const Observer RACE_CHECK = {.run_begins = on_run_begins,

@@ -75,6 +75,7 @@ struct Order {
     Map last_atomic_time;              // by block: when it last used the result of a global atomic
     uint32_t search_serial;            // of the latest search
     VECTOR(VectorClock *) unsearched;  // that search's stack
+    bool has_contest, has_hand_over;   // threads have vied for an atomic; a release was observed
     uint32_t slot_count;               // in `blocks`
     BlockOrder *blocks[];              // by Block.slot; NULL until it is used
 };
@@ -179,6 +180,22 @@ static LaneMask clock_misses(Order *order, VectorClock *known, Epoch epoch) {
     return epoch.lanes;
 }
 
+// Whether `part` went into `known`. A chain counts at any length, since one store starts it.
+static bool clock_contains(Order *order, VectorClock *known, const VectorClock *part) {
+    order->search_serial++;
+    order->unsearched.count = 0;
+    for (search_later(order, known); order->unsearched.count;) {
+        VectorClock *node = order->unsearched.items[--order->unsearched.count];
+        if (node == part || (node->kind == NODE_CHAIN && part->kind == NODE_CHAIN &&
+                             node->chain.id == part->chain.id))
+            return true;
+        node->last_search = order->search_serial;
+        search_later(order, node->left);
+        search_later(order, node->right);
+    }
+    return false;
+}
+
 static void learn(const WarpOrder *warp, VectorClock **known, VectorClock *more) {
     if (more) *known = clock_join(warp->order, *known, more);
 }
@@ -272,6 +289,31 @@ bool has_fenced(const WarpOrder *warp, uint32_t lane) {
            warp->block->view.released[SCOPE_BLOCK];
 }
 
+static Map *releases_at(const WarpOrder *warp, int scope) {
+    return scope == SCOPE_BLOCK ? &warp->block->releases : &warp->order->chains;
+}
+
+static uint64_t address_of(const Access *access, uint32_t lane) {
+    return access->array.address + access->at[lane] - access->array.start;
+}
+
+bool has_observed(const WarpOrder *warp, const Access *access, uint32_t lane) {
+    const View *views[] = {&warp->views[lane], &warp->block->view};
+    for (int scope = 0; scope < SCOPES; scope++) {
+        const VectorClock *published =
+            map_get_pointer(releases_at(warp, scope), address_of(access, lane));
+        for (size_t i = 0; published && i < COUNT_OF(views); i++)
+            if (clock_contains(warp->order, views[i]->observed[scope], published) ||
+                clock_contains(warp->order, views[i]->acquired, published))
+                return true;
+    }
+    return false;
+}
+
+bool order_depends_on_arrival(const Order *order) {
+    return order->has_contest && order->has_hand_over;
+}
+
 // The order made by fences and atomics.
 
 // The vector clock of `lane` at this moment. It also covers what the rest of `lanes` have done.
@@ -359,8 +401,13 @@ void order_on_fence(void *races, Warp *warp, const Instruction *instruction, Lan
     check_room(own->order, warp, instruction);
 }
 
-static Map *releases_at(const WarpOrder *warp, int scope) {
-    return scope == SCOPE_BLOCK ? &warp->block->releases : &warp->order->chains;
+// Whoever comes first wins a lock or a ticket. The toolkit's own, as in grid.sync(), are trusted to
+// work in any order.
+static void note_contest(Order *order, const Access *access) {
+    const Instruction *atomic = access->instruction;
+    if (atomic->op == OP_ATOMIC && atomic->result_used &&
+        !location_of(access->warp->run->module, atomic)->in_library)
+        order->has_contest = true;
 }
 
 static void observe(WarpOrder *warp, const Access *access, uint32_t lane, uint64_t address,
@@ -368,7 +415,7 @@ static void observe(WarpOrder *warp, const Access *access, uint32_t lane, uint64
     VectorClock *published = map_get_pointer(releases_at(warp, scope), address);
     if (!published) return;
     View *view = &warp->views[lane];
-    warp->has_views = true;
+    warp->has_views = warp->order->has_hand_over = true;
     learn(warp,
           access->instruction->order & ORDER_ACQUIRE ? &view->acquired : &view->observed[scope],
           published);
@@ -380,6 +427,9 @@ static void publish(WarpOrder *warp, const Access *access, uint64_t address, int
     Map *releases = releases_at(warp, scope);
     VectorClock *before = map_get_pointer(releases, address),
                 *after = access->instruction->op == OP_STORE ? NULL : before;
+    // One fence may be published at several addresses, which has_observed must tell apart.
+    if (released && scope == SCOPE_BLOCK && access->instruction->op == OP_STORE)
+        released = new_node(warp->order, NODE_JOIN, released, NULL);
     if (released && scope == SCOPE_BLOCK) learn(warp, &after, released);
     if (released && scope == SCOPE_DEVICE)
         after = chain_extend(warp->order, after, warp->block->id, released);
@@ -396,7 +446,7 @@ static VectorClock *released_by(WarpOrder *warp, uint32_t lane, int scope) {
 
 static void synchronize_lane(WarpOrder *warp, const Access *access, uint32_t lane, Scope widest) {
     const Instruction *instruction = access->instruction;
-    uint64_t address = access->array.address + access->at[lane] - access->array.start;
+    uint64_t address = address_of(access, lane);
     if (instruction->result_used || instruction->order & ORDER_ACQUIRE)
         FOR_SCOPES_WITHIN (scope, widest) observe(warp, access, lane, address, scope);
     if (instruction->op == OP_LOAD) return;
@@ -418,6 +468,7 @@ void order_on_access(WarpOrder *warp, const Access *access) {
         synchronize_lane(warp, access, lane, is_global ? instruction->scope : SCOPE_BLOCK);
     if (is_global && instruction->op == OP_ATOMIC && instruction->result_used)
         *map_slot(&warp->order->last_atomic_time, warp->block->id) = warp->block->clock;
+    note_contest(warp->order, access);
     check_room(warp->order, access->warp, instruction);
 }
 

@@ -7,6 +7,8 @@
 //   order.c   Did each of those happen before this one? Barriers and vector clocks say.
 //   detect.c  Which pairs must be compared? It is the observer, and the place to start reading.
 //   report.c  Does the race matter? A racing write is reported; a racing read taints its value.
+//
+// Only a lock or a ticket makes happens-before itself depend on the run: see sim/arrivals.c.
 #pragma once
 
 #include "sim/checks/checks.h"
@@ -93,11 +95,13 @@ typedef struct WarpOrder WarpOrder;
 
 // The observer's state for one launch. It starts as zeros, apart from `taints`.
 typedef struct {
-    Taints *taints;       // takes racing reads, and leads to the findings
-    RaceScope scope;      // which memory is watched
-    Shadow shadow;        // lasts for one run
-    Order *order;         // likewise
-    Overtaken overtaken;  // passes from the first run to the replay
+    Taints *taints;        // takes racing reads, and leads to the findings
+    RaceScope scope;       // which memory is watched
+    Shadow shadow;         // lasts for one run
+    Order *order;          // likewise
+    Overtaken overtaken;   // passes from the first run to the replay
+    bool has_flag_stores;  // in this run; until then, atomics need not be compared with each other
+    bool depends_on_arrival;  // the run that has ended passed order on through a lock or a ticket
 } Races;
 
 extern const Observer RACE_CHECK;
@@ -171,6 +175,9 @@ bool lacks_only_a_fence(const WarpOrder *warp, uint32_t lane, Epoch epoch);
 // That looks like a ticket or a flag with its fence left out.
 bool was_signalled(const WarpOrder *warp, Epoch epoch);
 bool has_fenced(const WarpOrder *warp, uint32_t lane);
+// Whether the lane has seen the last store that published anything at its address.
+bool has_observed(const WarpOrder *warp, const Access *access, uint32_t lane);
+bool order_depends_on_arrival(const Order *order);
 
 // report.c: what follows when `lanes` of an earlier access did not happen before a visit.
 void conflict_read_after_write(const Visit *read, const Record *write, LaneMask lanes);

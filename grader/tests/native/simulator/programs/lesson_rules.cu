@@ -158,7 +158,8 @@ int main(int, char **arguments) {
     if (name == "mask-fits") leave_syncwarp<<<1, THREADS>>>(16, 0xffff);
     if (name == "other-warps-leave") leave_syncwarp<<<1, THREADS>>>(32, ALL_LANES);
     if (name == "short-warp") leave_syncwarp<<<1, 48>>>(48, ALL_LANES);
-    if (name == "library-mask") leave_tile_barrier<<<1, THREADS>>>(16);
+    if (name == "tile-leaves") leave_tile_barrier<<<1, THREADS>>>(16);
+    if (name == "tile-stays") leave_tile_barrier<<<1, THREADS>>>(32);
 
     if (name == "sums-by-ldg") last_block<READ_ONLY><<<THREADS, 1>>>(data, scratch, out);
     if (name == "sums-in-a-call") last_block<IN_A_CALL><<<THREADS, 1>>>(data, scratch, out);
