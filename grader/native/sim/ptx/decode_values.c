@@ -53,13 +53,11 @@ static void choose_spread(Decoder *decoder) {
         Spread spread;
         uint8_t data_sources;
     } BY_NAME[] = {
-        {"mov", SPREAD_BY_MASKING, 1},  {"cvt", SPREAD_BY_MASKING, 1},
-        {"not", SPREAD_BY_MASKING, 1},  {"shl", SPREAD_BY_MASKING, 1},
-        {"shr", SPREAD_BY_MASKING, 1},  {"bfe", SPREAD_BY_MASKING, 1},
-        {"and", SPREAD_BY_MASKING, 2},  {"or", SPREAD_BY_MASKING, 2},
-        {"bfi", SPREAD_BY_MASKING, 2},  {"shf", SPREAD_BY_MASKING, 2},
-        {"prmt", SPREAD_BY_MASKING, 2}, {"xor", SPREAD_IN_PLACE, 0},
-        {"add", SPREAD_UPWARDS, 0},     {"sub", SPREAD_UPWARDS, 0},
+        {"mov", SPREAD_BY_MASKING, 1}, {"cvt", SPREAD_BY_MASKING, 1}, {"not", SPREAD_BY_MASKING, 1},
+        {"shl", SPREAD_BY_MASKING, 1}, {"shr", SPREAD_BY_MASKING, 1}, {"bfe", SPREAD_BY_MASKING, 1},
+        {"and", SPREAD_BY_MASKING, 2}, {"or", SPREAD_BY_MASKING, 2},  {"bfi", SPREAD_BY_MASKING, 2},
+        {"shf", SPREAD_BY_MASKING, 2}, {"prmt", SPREAD_BY_MASKING, 2}, {"xor", SPREAD_IN_PLACE, 0},
+        {"add", SPREAD_UPWARDS, 0},    {"sub", SPREAD_UPWARDS, 0},
     };
     Instruction *instruction = decoder->instruction;
     const Arithmetic *op = &instruction->arithmetic;

@@ -53,6 +53,15 @@ static const Case CASES[] = {
     {"one block takes its ticket with no fence", WHO "@%p0 st.global.u32 [%data+16], 3; @!%p0 st.global.u32 [%data+20], 4;"
      "@%p0 membar.gl;" TICKET "setp.eq.u32 %p1, %r4, 0; @%p1 ret; membar.gl; ld.global.v2.u32 {%r1, %r2}, [%data+16];"
      "add.u32 %r1, %r1, %r2; st.global.u32 [%data], %r1;", 2, 1, "missing-writer-fence", 7},
+    {"one block resets the ticket, last or not", WHO TICKET "mul.wide.u32 %rd1, %block, 4; add.u64 %rd1, %rd1, %data;"
+     "st.global.u32 [%rd1+16], %r4; @%p0 st.global.u32 [%data+8], 0;", 2, 1, ERROR, 0},
+    {"the last block resets the ticket", TICKET "setp.eq.u32 %p0, %r4, 2; @%p0 st.global.u32 [%data+8], 0;"
+     "@%p0 st.global.u32 [%data], %r4;", 3, 1, CLEAN, 2},
+    {"a race in one warp does not hide one between two", "mad.lo.u32 %r1, %thread, 4, %tile; st.shared.u32 [%r1], 1; bar.sync 0;"
+     "mov.u32 %r5, 32;\nlevel: xor.b32 %r2, %thread, %r5; mad.lo.u32 %r2, %r2, 4, %tile; ld.volatile.shared.u32 %r3, [%r2];"
+     "ld.volatile.shared.u32 %r4, [%r1]; add.u32 %r4, %r4, %r3; st.volatile.shared.u32 [%r1], %r4;"
+     "shr.u32 %r5, %r5, 1; setp.ne.u32 %p1, %r5, 0; @%p1 bra level; setp.eq.u32 %p0, %thread, 0; @%p0 st.global.u32 [%data], %r4;",
+     1, 64, "\"two-warps\"", 0},
     {"a racing volatile read that is stored", WHO "@%p0 st.volatile.global.u32 [%data+4], 1; @%p0 ret;"
      "ld.volatile.global.u32 %r1, [%data+4]; st.global.u32 [%data+8], %r1; st.global.u32 [%data+8], 0;", 2, 1, ERROR, 0},
     {"a flag that is stored as it is waited for", WHO "@%p0 st.volatile.global.u32 [%data+4], 5; @%p0 ret;"

@@ -94,10 +94,20 @@ static bool follows_an_observer(const Visit *visit, Record *reads) {
     return false;
 }
 
+// A plain access to a ticket is safe only for the thread that happened to take it last.
+static void note_ticket_reused(const Visit *visit, const Record *atomic) {
+    const Instruction *taken = &visit->code[atomic->pc];
+    if (taken->op == OP_ATOMIC && taken->result_used && !is_atomic(visit->access->instruction) &&
+        !(visit->is_shared && is_spent(visit, atomic)) &&
+        !location_of(visit->access->warp->run->module, taken)->in_library)
+        visit->races->depends_on_arrival = true;
+}
+
 // Returns whether any of them races with this access.
 static bool check_atomics(const Visit *visit, Record *atomics, Record *reads) {
     bool races = false;
     FOR_RECORDS (atomic, visit, atomics) {
+        note_ticket_reused(visit, atomic);
         LaneMask lanes = are_atomic_together(visit, atomic) ? 0 : racing_lanes(visit, atomic);
         if (!lanes) continue;
         if (!races && follows_an_observer(visit, reads)) return false;
@@ -422,14 +432,14 @@ static void on_run_begins(void *state, Run *run) {
     Races *races = state;
     races->scope = run->machine->options.races;
     races->order = order_create(run);
-    races->has_flag_stores = false;
+    races->has_flag_stores = races->depends_on_arrival = false;
 }
 
 // A kernel boundary orders everything, so nothing need be remembered past it.
 static void on_run_ends(void *state, Run *run) {
     (void)run;
     Races *races = state;
-    races->depends_on_arrival = order_depends_on_arrival(races->order);
+    races->depends_on_arrival |= order_depends_on_arrival(races->order);
     shadow_free(&races->shadow);
     order_free(races->order);
 }

@@ -101,7 +101,7 @@ typedef struct {
     Order *order;          // likewise
     Overtaken overtaken;   // passes from the first run to the replay
     bool has_flag_stores;  // in this run; until then, atomics need not be compared with each other
-    bool depends_on_arrival;  // the run that has ended passed order on through a lock or a ticket
+    bool depends_on_arrival;  // a lock or a ticket has ordered some of its accesses
 } Races;
 
 extern const Observer RACE_CHECK;
