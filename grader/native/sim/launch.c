@@ -80,6 +80,8 @@ static void attach_observers(Sim *sim, Races *races) {
     if (is_only_timed(machine)) return;
     observer_attach(machine, &BOUNDS_CHECK, &sim->findings);
     observer_attach(machine, &UNWRITTEN_CHECK, &sim->taints);
+    observer_attach(machine, &UNSET_VARIABLE_CHECK, &sim->unset_variables);
+    observer_attach(machine, &SHARED_ALIAS_CHECK, &sim->shared_aliases);
     if (races) observer_attach(machine, &RACE_CHECK, races);
     observer_attach(machine, &READ_ONLY_LOAD_CHECK, &sim->read_only_loads);
     observer_attach(machine, &BARRIER_CHECK, &sim->findings);

@@ -11,6 +11,8 @@ typedef struct {
     Findings findings;
     Taints taints;
     ReadOnlyLoads read_only_loads;
+    UnsetVariables unset_variables;
+    SharedAliases shared_aliases;
     Profile profile;      // of the latest launch
     Trace trace;          // likewise
     Sampler sampler;      // likewise

@@ -17,6 +17,7 @@ static DeviceStatus synchronize(Device *device) {
 static void destroy(Device *device) {
     Sim *sim = (Sim *)device;
     taints_free(&sim->taints);
+    unset_variables_free(&sim->unset_variables);
     profile_free(&sim->profile);
     trace_clear(&sim->trace);
     recording_clear(&sim->recording);
@@ -50,7 +51,8 @@ Device *sim_create(const SimOptions *options) {
     properties_install(&machine->device);
     sim->trace.wanted_block = -1;
     sim->taints.findings = &sim->findings;
-    sim->read_only_loads.taints = &sim->taints;
+    sim->read_only_loads.taints = sim->unset_variables.taints = &sim->taints;
+    sim->shared_aliases.findings = &sim->findings;
     // This one stays attached, since the host can use a tainted value long after its launch.
     observer_attach(machine, &TAINT_REPORTER, &sim->taints);
     return &machine->device;

@@ -95,8 +95,8 @@ typedef struct TaintSource {
     int detail;                // for `report`
     uint32_t reported_in_run;  // each run reports it at most once
     bool is_forgiven;          // a flag that has steered a branch
-    bool may_be_stored;  // in global memory, as long as nothing uses it there
-    uint32_t hides;  // the head of its list in Taints.hidden, counted from 1
+    bool may_be_stored;        // in global memory, as long as nothing uses it there
+    uint32_t hides;            // the head of its list in Taints.hidden, counted from 1
 } TaintSource;
 
 // A source whose value was combined with a worse one's, and is reported along with that.
@@ -128,3 +128,22 @@ typedef struct {
 } ReadOnlyLoads;
 
 extern const Observer READ_ONLY_LOAD_CHECK;
+
+// The state of UNSET_VARIABLE_CHECK.
+typedef struct {
+    Taints *taints;
+    Map by_function;  // the registers that each may read unset
+    Arena arena;      // holds those lists
+} UnsetVariables;
+
+extern const Observer UNSET_VARIABLE_CHECK;
+void unset_variables_free(UnsetVariables *check);
+
+// The state of SHARED_ALIAS_CHECK. Apart from `findings`, it lasts for one run.
+typedef struct {
+    Findings *findings;
+    struct NamedStore **by_slot;  // each resident block's last store to each word; NULL if unneeded
+    size_t words;
+} SharedAliases;
+
+extern const Observer SHARED_ALIAS_CHECK;

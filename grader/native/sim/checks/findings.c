@@ -72,8 +72,8 @@ Place place_in(const Array *array, uint64_t offset, const Instruction *instructi
 }
 
 Place place_of(const Access *access, uint64_t at) {
-    uint64_t offset =
-        access->array.space == SPACE_LOCAL ? at % access->array.size : at - access->array.start;
+    uint64_t offset = at - access->array.start;
+    if (access->array.space == SPACE_LOCAL) offset %= access->warp->run->kernel->stack_bytes;
     return place_in(&access->array, offset, access->instruction);
 }
 

@@ -44,7 +44,8 @@ static TaintSource *source_of(const Taints *taints, Taint taint) {
 void note_use(Finding *finding, const Kernel *kernel, Use use, const Instruction *instruction) {
     static const char *const USES[] = {[USE_BRANCH] = "decides a branch",
                                        [USE_ADDRESS] = "is part of an address",
-                                       [USE_PRINTED] = "is printed", [USE_STORED] = "is stored"};
+                                       [USE_PRINTED] = "is printed",
+                                       [USE_STORED] = "is stored"};
     const Module *module = kernel->module;
     uintptr_t position = (uintptr_t)instruction - (uintptr_t)module->code.items;
     if (instruction && position < module->code.count * sizeof *instruction)

@@ -6,7 +6,8 @@ enum { PARTLY = 0x100 };  // in a source's `detail`, beside its Space
 
 static const char *explain(const TaintSource *source) {
     if (source->detail & PARTLY)
-        return "Its other bytes are garbage. A memset or a copy takes its size in bytes, and not in elements.";
+        return "Its other bytes are garbage. A memset or a copy takes its size in bytes, and not "
+               "in elements.";
     if (source->detail == SPACE_SHARED)
         return "Shared memory starts as garbage in every block. Each slot that is read needs a "
                "writer, even where its thread has no element.";
@@ -34,7 +35,8 @@ static void report_part(Findings *findings, const TaintSource *source) {
 
 static void report(Findings *findings, const TaintSource *source, Use use,
                    const Instruction *user) {
-    if (use == USE_HOST_COPY && (source->own.instruction->loads_a_part || source->detail & PARTLY)) {
+    if (use == USE_HOST_COPY &&
+        (source->own.instruction->loads_a_part || source->detail & PARTLY)) {
         report_part(findings, source);
         return;
     }
@@ -42,7 +44,11 @@ static void report(Findings *findings, const TaintSource *source, Use use,
     ThreadAt reader = source->own;
     Finding *finding = finding_error(findings, kernel, "uninitialized-read", reader.instruction);
     if (!finding) return;
-    finding_say(finding, source->detail & PARTLY ? "%s is used, but only part of it has been written" : "%s is used, but nothing has written it", (source->detail & ~PARTLY) == SPACE_LOCAL ? "a local variable" : place_phrase(source->place).text);
+    finding_say(finding,
+                source->detail & PARTLY ? "%s is used, but only part of it has been written"
+                                        : "%s is used, but nothing has written it",
+                (source->detail & ~PARTLY) == SPACE_LOCAL ? "a local variable"
+                                                          : place_phrase(source->place).text);
     finding_note(finding, kernel, reader.instruction, "thread %u of block %u %s it here%s",
                  reader.thread, reader.block, access_verb(reader.instruction),
                  user ? "" : ", and the value reaches the result");
@@ -65,12 +71,13 @@ static void on_access(void *taints, Access *access) {
             uint64_t at = access->at[lane] + (uint64_t)element * size;
             uint64_t bits = unwritten_bits(access->array.storage, at, size);
             if (!bits) continue;
-            TaintSource source = {.report = report,
-                                  .severity = SEVERITY_ERROR,
-                                  .kernel = access->warp->run->kernel,
-                                  .own = thread_at(access->warp, access->instruction, lane),
-                                  .place = place_of(access, at),
-                                  .detail = access->array.space | (bits == low_bytes(size) ? 0 : PARTLY)};
+            TaintSource source = {
+                .report = report,
+                .severity = SEVERITY_ERROR,
+                .kernel = access->warp->run->kernel,
+                .own = thread_at(access->warp, access->instruction, lane),
+                .place = place_of(access, at),
+                .detail = access->array.space | (bits == low_bytes(size) ? 0 : PARTLY)};
             bits = extend(bits, size, access->instruction->is_signed);
             access_taint(access, lane, element, unwritten_taint_from(taints, source, bits));
         }

@@ -84,7 +84,8 @@ static void on_collective(void *taints, Collective *done) {
     if (done->instruction->op != OP_SHUFFLE || done->lanes == UINT32_MAX) return;
     FOR_LANES (lane, done->lanes) {
         if (done->lanes & lane_bit(done->sources[lane])) continue;
-        TaintSource source = {.report = report_absent, .may_be_stored = true,
+        TaintSource source = {.report = report_absent,
+                              .may_be_stored = true,
                               .severity = severity_of(done, done->sources[lane]),
                               .kernel = done->warp->run->kernel,
                               .own = thread_at(done->warp, done->instruction, lane),

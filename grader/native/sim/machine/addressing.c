@@ -22,8 +22,8 @@ static inline bool find_shared(Warp *warp, uint32_t address, Array *array) {
     array->name = shared->name;
     array->storage = &warp->block->shared;
     array->address = SHARED_WINDOW + shared_slot_address(slot);
-    array->start = shared->start;
-    array->size = slot == SLOT_DYNAMIC ? run->launch->shared_bytes : shared->size;
+    array->start = (shared->is_dynamic ? &run->kernel->shared[SLOT_DYNAMIC] : shared)->start;
+    array->size = shared->is_dynamic ? run->launch->shared_bytes : shared->size;
     return true;
 }
 
@@ -40,6 +40,17 @@ static bool find_global(const Machine *machine, uint64_t address, Array *array) 
     return true;
 }
 
+static void narrow_to_local_array(const Function *kernel, uint32_t address, Array *stack) {
+    const uint32_t *starts = kernel->local_arrays.items;
+    uint32_t index = (address >> SHARED_SLOT_BITS) - FIRST_LOCAL_SLOT, end = kernel->local_bytes;
+    if (index >= kernel->local_arrays.count) return;
+    for (uint32_t i = 0; i < kernel->local_arrays.count; i++)
+        if (starts[i] > starts[index] && starts[i] < end) end = starts[i];
+    stack->address += shared_slot_address(FIRST_LOCAL_SLOT + index) + starts[index];
+    stack->start += starts[index];
+    stack->size = end - starts[index];
+}
+
 ALWAYS_INLINE bool look_up_array(Warp *warp, uint32_t lane, uint64_t address, Array *array) {
     Run *run = warp->run;
     *array = (Array){.space = space_of(address)};
@@ -52,6 +63,7 @@ ALWAYS_INLINE bool look_up_array(Warp *warp, uint32_t lane, uint64_t address, Ar
     array->size = is_local ? run->kernel->stack_bytes : run->parameters.size;
     array->start = is_local ? lane * array->size : 0;
     array->is_read_only = !is_local;
+    if (is_local) narrow_to_local_array(run->kernel->function, (uint32_t)address, array);
     return true;
 }
 
@@ -101,8 +113,10 @@ ALWAYS_INLINE LaneMask place_lanes(Access *access, const Row *addresses, LaneMas
         uint64_t address = addresses->lane[lane];
         inside |= bit_if(address - base <= last, lane) & bit_if(!(address & alignment), lane);
     }
-    if (access->array.space == SPACE_LOCAL)
-        FOR_ALL_LANES (lane) access->at[lane] += lane * size - start;
+    if (access->array.space == SPACE_LOCAL) {
+        uint64_t stack_bytes = access->warp->run->kernel->stack_bytes;
+        FOR_ALL_LANES (lane) access->at[lane] += ((uint64_t)lane - first_lane(lanes)) * stack_bytes;
+    }
     return lanes & (LaneMask)inside;
 }
 

@@ -34,8 +34,8 @@ void use_stored_taints(Machine *machine, Storage *storage, uint64_t at, uint64_t
         Taint taint = storage_taint(storage, from, at - from);
         // Copied garbage beside sound bits is taken for padding, or for a bit-field's neighbours.
         bool is_whole = !memchr(states + from, BYTE_WRITTEN, at - from) && is_in_whole_bytes(taint);
-        if (is_computed(taint) || (taint && is_whole))
-            EMIT(machine, taint_used, taint, is_computed(taint) ? USE_HOST : USE_HOST_COPY, NULL);
+        if (!taint || !(is_computed(taint) || is_whole)) continue;
+        EMIT(machine, taint_used, taint, is_computed(taint) ? USE_HOST : USE_HOST_COPY, NULL);
         memset(storage->states + from, BYTE_WRITTEN, at - from);
     }
 }

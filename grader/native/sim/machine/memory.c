@@ -13,7 +13,9 @@ static inline void read_element(Access *access, uint32_t element, uint32_t size,
     }
     FOR_LANES (lane, not_written) {
         Taint taint = storage_taint(&storage, access->at[lane] + (uint64_t)element * size, size);
-        if (taint) access_taint(access, lane, element, with_bits(taint, extend(tainted_bits(taint), size, is_signed)));
+        if (taint)
+            access_taint(access, lane, element,
+                         with_bits(taint, extend(tainted_bits(taint), size, is_signed)));
     }
     access->not_all_written |= not_written;
 }

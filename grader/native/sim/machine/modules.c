@@ -74,8 +74,8 @@ static void add_needs(Kernel *kernel, const Function *function) {
         SharedArray *array = &kernel->shared[variable->slot];
         if (array->name) continue;
         uint32_t start = (uint32_t)round_up(kernel->static_shared_bytes, SHARED_ALIGNMENT);
-        *array =
-            (SharedArray){variable->name, RESERVED_SHARED_BYTES + start, (uint32_t)variable->size};
+        *array = (SharedArray){variable->name, RESERVED_SHARED_BYTES + start,
+                               (uint32_t)variable->size, .is_dynamic = !variable->size};
         if (variable->size) kernel->static_shared_bytes = saturate(start + variable->size);
     }
 }
@@ -113,7 +113,7 @@ static Kernel *prepare_kernel(Machine *machine, const Module *module, const Func
                        .function = function,
                        .shared = allocate_zeroed(module->shared_slot_count, sizeof(SharedArray))};
     *PUSH(machine->kernels) = kernel;
-    kernel->shared[SLOT_RESERVED] = (SharedArray){"reserved", 0, RESERVED_SHARED_BYTES};
+    kernel->shared[SLOT_RESERVED] = (SharedArray){"reserved", 0, RESERVED_SHARED_BYTES, false};
     add_reachable_needs(kernel);
     kernel->shared[SLOT_DYNAMIC].start =
         RESERVED_SHARED_BYTES + (uint32_t)round_up(kernel->static_shared_bytes, SHARED_ALIGNMENT);

@@ -68,6 +68,7 @@ typedef struct {
 typedef struct {
     const char *name;      // NULL if this kernel does not use the array
     uint32_t start, size;  // in a block's shared storage, in bytes
+    bool is_dynamic;       // extern, so its size comes from the launch
 } SharedArray;
 
 // A kernel, and what it needs together with every function that it can call.
@@ -75,7 +76,7 @@ typedef struct {
     int id;                                // its place in Machine.kernels
     const Module *module;                  // holds its code
     const Function *function;              // its entry point
-    SharedArray *shared;                   // by slot; the dynamic one's size comes from the launch
+    SharedArray *shared;                   // by slot
     uint32_t static_shared_bytes;          // of all its fixed-size __shared__ arrays
     uint32_t dynamic_shared_limit;         // the most that a launch may add
     uint32_t register_count, stack_bytes;  // for each thread

@@ -6,7 +6,7 @@
 
 // The high half is a cause: a number that means something to the observer that made it. Where two
 // meet, the greater is the worse and is kept. The low half has a 1 for each bit that is in doubt.
-typedef unsigned __int128 Taint;
+typedef unsigned __int128 Taint __attribute__((aligned(8)));
 
 enum {
     CAUSE_BITS = 24,

@@ -121,7 +121,7 @@ static void declare_variable(Parser *parser, const Declaration *declared) {
     if (token_is(declared->space, ".shared")) {
         if (module->shared_slot_count == SHARED_SLOTS) parse_fail(parser, "too many shared arrays");
         variable->space = SPACE_SHARED;
-        variable->slot = declared->size ? module->shared_slot_count++ : SLOT_DYNAMIC;
+        variable->slot = module->shared_slot_count++;
     } else if (token_accept(parser, "=")) {
         parse_initial_value(parser, index, declared->type);
     }
@@ -132,6 +132,13 @@ static void declare_register(Parser *parser, Token name) {
     uint32_t count = numbered ? parse_count(parser, UINT32_MAX) : 1;
     if (numbered) token_expect(parser, ">");
     symbol_declare(parser, name, SYMBOL_REGISTER, numbered)->size = count;
+}
+
+// nvcc puts all of a function's local arrays in one, which it declares first.
+static void declare_in_frame(Parser *parser, const Declaration *declared) {
+    FrameSlot slot = place(parser, declared, SYMBOL_FRAME);
+    if (slot.offset == 0 && token_is(declared->space, ".local"))
+        current_function(parser)->local_bytes = slot.size;
 }
 
 void parse_declaration(Parser *parser, bool in_function) {
@@ -145,7 +152,7 @@ void parse_declaration(Parser *parser, bool in_function) {
         if (is_register)
             declare_register(parser, declared.name);
         else if (in_frame)
-            place(parser, &declared, SYMBOL_FRAME);
+            declare_in_frame(parser, &declared);
         else
             declare_variable(parser, &declared);
     } while (token_accept(parser, ","));

@@ -53,11 +53,13 @@ static void choose_spread(Decoder *decoder) {
         Spread spread;
         uint8_t data_sources;
     } BY_NAME[] = {
-        {"mov", SPREAD_BY_MASKING, 1}, {"cvt", SPREAD_BY_MASKING, 1}, {"not", SPREAD_BY_MASKING, 1},
-        {"shl", SPREAD_BY_MASKING, 1}, {"shr", SPREAD_BY_MASKING, 1}, {"bfe", SPREAD_BY_MASKING, 1},
-        {"and", SPREAD_BY_MASKING, 2}, {"or", SPREAD_BY_MASKING, 2},  {"bfi", SPREAD_BY_MASKING, 2},
-        {"shf", SPREAD_BY_MASKING, 2}, {"prmt", SPREAD_BY_MASKING, 2}, {"xor", SPREAD_IN_PLACE, 0},
-        {"add", SPREAD_UPWARDS, 0},    {"sub", SPREAD_UPWARDS, 0},
+        {"mov", SPREAD_BY_MASKING, 1},  {"cvt", SPREAD_BY_MASKING, 1},
+        {"not", SPREAD_BY_MASKING, 1},  {"shl", SPREAD_BY_MASKING, 1},
+        {"shr", SPREAD_BY_MASKING, 1},  {"bfe", SPREAD_BY_MASKING, 1},
+        {"and", SPREAD_BY_MASKING, 2},  {"or", SPREAD_BY_MASKING, 2},
+        {"bfi", SPREAD_BY_MASKING, 2},  {"shf", SPREAD_BY_MASKING, 2},
+        {"prmt", SPREAD_BY_MASKING, 2}, {"xor", SPREAD_IN_PLACE, 0},
+        {"add", SPREAD_UPWARDS, 0},     {"sub", SPREAD_UPWARDS, 0},
     };
     Instruction *instruction = decoder->instruction;
     const Arithmetic *op = &instruction->arithmetic;
@@ -70,16 +72,36 @@ static void choose_spread(Decoder *decoder) {
     }
 }
 
+// nvcc takes a local array's address as the stack pointer plus its start. A slot is added to that,
+// so that any pointer made from it still says which array it belongs to.
+static void give_a_slot(Parser *parser, Operand *start) {
+    Function *function = current_function(parser);
+    if (!function->is_kernel || start->kind != OPERAND_CONSTANT) return;
+    uint64_t offset = parser->module->constants.items[start->row].lane[0];
+    uint32_t index = 0;
+    while (index < function->local_arrays.count && function->local_arrays.items[index] != offset)
+        index++;
+    if (offset >= smaller(function->local_bytes, 1 << (SHARED_SLOT_BITS - 2)) ||
+        index == LOCAL_SLOTS)
+        return;
+    if (index == function->local_arrays.count) *PUSH(function->local_arrays) = (uint32_t)offset;
+    *start = constant_operand(parser, shared_slot_address(FIRST_LOCAL_SLOT + index) + offset);
+}
+
 void decode_arithmetic(Decoder *decoder) {
     Parser *parser = decoder->parser;
     Instruction *instruction = decoder->instruction;
+    bool names_stack = false;
     use_arithmetic(decoder, decoder->mnemonic);
     add_result(parser, instruction);
     if (token_accept(parser, "|")) add_result(parser, instruction);
     for (int i = 0; i < instruction->arithmetic.sources; i++) {
         token_expect(parser, ",");
+        names_stack |= !i && (token_is(parser->token, "%SPL") || token_is(parser->token, "%SP"));
         add_source(parser, instruction, instruction->arithmetic.float_bits[i]);
     }
+    if (names_stack && !strcmp(decoder->mnemonic, "add.u64"))
+        give_a_slot(parser, &instruction->source[1]);
     add_carry(decoder);
     if (token_is(decoder->name, "selp")) instruction->variant = CHOOSE;
     instruction->is_move = token_is(decoder->name, "cvt") || token_is(decoder->name, "prmt");

@@ -175,7 +175,8 @@ static void find_field_updates(Instruction *code, uint32_t count) {
     enum { MOST_STEPS = 400 };
     for (Instruction *store = code; store < code + count; store++)
         if (store->op == OP_STORE && store->elements == 1 && !store->is_float)
-            mark_field_update(&(FieldSearch){code, store, MOST_STEPS, false}, store, store->source[0]);
+            mark_field_update(&(FieldSearch){code, store, MOST_STEPS, false}, store,
+                              store->source[0]);
 }
 
 static bool can_give_a_mask(const Instruction *instruction) {

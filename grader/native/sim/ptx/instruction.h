@@ -121,9 +121,9 @@ typedef struct {
     bool seeds_swap;    // a load that supplies the guess of a compare-and-swap
     bool loads_a_part;  // a load that may be one piece of a whole struct
     bool is_move;
-    bool sets_a_field;  // it masks a word on its way from a load back to the same place
+    bool sets_a_field;             // it masks a word on its way from a load back to the same place
     uint8_t spread, data_sources;  // a Spread; for masking, the sources before the shift counts
-    bool is_non_coherent;  // ld.global.nc, which need not see the stores of its own launch
+    bool is_non_coherent;          // ld.global.nc, which need not see the stores of its own launch
     Operand guard, address, result[MAX_ELEMENTS], source[ARITHMETIC_MAX_SOURCES];
     int64_t offset;     // added to `address`; a special register's axis
     uint32_t target;    // of a branch; the length of a branch table

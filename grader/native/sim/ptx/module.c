@@ -93,6 +93,7 @@ void module_free(Module *module) {
         free(module->functions.items[i].parameters.items);
         free(module->functions.items[i].shared_variables.items);
         free(module->functions.items[i].callees.items);
+        free(module->functions.items[i].local_arrays.items);
     }
     for (uint32_t i = 0; i < module->variables.count; i++) free(module->variables.items[i].initial);
     void *arrays[] = {module->text_lines.items, module->code.items,      module->constants.items,

@@ -18,11 +18,15 @@ static inline uint64_t window_of(Space space) {
 
 // Each shared array lies in the middle of a slot of its own, so an overrun never lands in the next.
 enum { SHARED_SLOT_BITS = 20, SHARED_SLOTS = 4096 };
+// SLOT_DYNAMIC only says where the dynamic bytes start: each name for them has a slot of its own.
 enum { SLOT_DYNAMIC = 1, SLOT_RESERVED, FIRST_STATIC_SLOT };
 
 static inline uint32_t shared_slot_address(uint32_t slot) {
     return (slot << SHARED_SLOT_BITS) + (1U << (SHARED_SLOT_BITS - 1));
 }
+
+// A kernel's local arrays have such slots too, far above the addresses of its plain stack.
+enum { FIRST_LOCAL_SLOT = 2048, LOCAL_SLOTS = 1024 };
 
 enum {
     MAX_PTX_BYTES = 64 << 20,
@@ -61,6 +65,8 @@ typedef struct {
     FrameSlot result;
     VECTOR(FrameSlot) parameters;  // a kernel's lie in the launch's buffer, not in its frame
     VECTOR(uint32_t) shared_variables, callees;
+    VECTOR(uint32_t) local_arrays;  // of a kernel: where each starts in its frame, by slot
+    uint32_t local_bytes;           // where the last one ends
 } Function;
 
 typedef struct {

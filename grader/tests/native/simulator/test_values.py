@@ -1,0 +1,41 @@
+"""Values that no one wrote: in memory, in part of a word, in a register or in the next array."""
+
+from pathlib import Path
+
+import pytest
+
+from reducelab.checking.programs import run_file
+from reducelab.judge.running import RunOptions
+
+PROGRAM = Path(__file__).parent / "programs" / "values.cu"
+UNWRITTEN, OUTSIDE = "uninitialized-read", "out-of-bounds"
+EXPECTED = {
+    "bit-fields": [],
+    "unset-bit-field": [UNWRITTEN],
+    "padding": [],
+    "padding-used": [UNWRITTEN],
+    "half-set": [UNWRITTEN],
+    "its-own-byte": [],
+    "its-own-half": [],
+    "masked": [UNWRITTEN],
+    "bits-set": [UNWRITTEN],
+    "computed-and-left": [UNWRITTEN],
+    "copied-and-left": [],
+    "set-where-used": [],
+    "used-where-unset": [UNWRITTEN],
+    "unset-in-a-function": [UNWRITTEN],
+    "local-arrays": [],
+    "past-a-local-array": [OUTSIDE],
+    "before-a-local-array": [OUTSIDE],
+    "names-apart": [],
+    "names-in-turn": [],
+    "names-collide": ["shared-alias"],
+    "two-causes": [UNWRITTEN, UNWRITTEN],
+}
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_findings(name):
+    result = run_file(PROGRAM, RunOptions([name], stdin=b""))
+    assert [finding.kind for finding in result.findings] == EXPECTED[name]
+    assert result.exit_code == 0
