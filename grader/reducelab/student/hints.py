@@ -14,6 +14,8 @@ _GENERAL = {
     "work inside the `if`, and the barrier outside it.",
     "out-of-bounds": "Work out the index by hand for the last thread of the last block. Each load "
     "needs its own test against the array's length.",
+    "unset-variable": "A variable holds garbage until it is assigned. Give a running sum its "
+    "starting value where you declare it.",
     "uninitialized-read": "Shared memory, `scratch` and `*out` all start as garbage. A thread with "
     "no element must still fill its slot, with a value that changes nothing.",
     "launch-error": "A launch needs at least one block, and from 1 to 1024 threads a block. Work "
