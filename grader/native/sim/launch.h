@@ -11,6 +11,8 @@ typedef struct {
     Findings findings;
     Taints taints;
     ReadOnlyLoads read_only_loads;
+    UnsetVariables unset_variables;
+    SharedAliases shared_aliases;
     Map reordering_steps;  // by kernel id: what arrivals.c has spent on it
     Profile profile;       // of the latest launch
     Trace trace;           // likewise

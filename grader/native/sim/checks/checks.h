@@ -135,3 +135,22 @@ typedef struct {
 } ReadOnlyLoads;
 
 extern const Observer READ_ONLY_LOAD_CHECK;
+
+// The state of UNSET_VARIABLE_CHECK.
+typedef struct {
+    Taints *taints;
+    Map by_function;  // the registers that each may read unset
+    Arena arena;      // holds those lists
+} UnsetVariables;
+
+extern const Observer UNSET_VARIABLE_CHECK;
+void unset_variables_free(UnsetVariables *check);
+
+// The state of SHARED_ALIAS_CHECK. Apart from `findings`, it lasts for one run.
+typedef struct {
+    Findings *findings;
+    struct NamedStore **by_slot;  // each resident block's last store to each word; NULL if unneeded
+    size_t words;
+} SharedAliases;
+
+extern const Observer SHARED_ALIAS_CHECK;
