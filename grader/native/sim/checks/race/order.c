@@ -297,15 +297,18 @@ static uint64_t address_of(const Access *access, uint32_t lane) {
     return access->array.address + access->at[lane] - access->array.start;
 }
 
+static bool view_contains(Order *order, const View *view, int scope, const VectorClock *part) {
+    return clock_contains(order, view->observed[scope], part) ||
+           clock_contains(order, view->acquired, part);
+}
+
 bool has_observed(const WarpOrder *warp, const Access *access, uint32_t lane) {
-    const View *views[] = {&warp->views[lane], &warp->block->view};
     for (int scope = 0; scope < SCOPES; scope++) {
         const VectorClock *published =
             map_get_pointer(releases_at(warp, scope), address_of(access, lane));
-        for (size_t i = 0; published && i < COUNT_OF(views); i++)
-            if (clock_contains(warp->order, views[i]->observed[scope], published) ||
-                clock_contains(warp->order, views[i]->acquired, published))
-                return true;
+        if (published && (view_contains(warp->order, &warp->views[lane], scope, published) ||
+                          view_contains(warp->order, &warp->block->view, scope, published)))
+            return true;
     }
     return false;
 }
