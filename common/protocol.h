@@ -14,10 +14,12 @@ enum {
     PROTOCOL_MAX_NAME = 1 << 14,
     PROTOCOL_MAX_CHUNK = 1 << 18,  // longer copies travel in pieces
     PROTOCOL_MAX_IMAGE = 1 << 26,
+    PROTOCOL_MAX_GUARDS = 256,
 };
 
 // Byte k of the shared file is at this address plus k, in the submission and on the device.
 #define PROTOCOL_SHARED_BASE 0x200000000000ULL
+#define PROTOCOL_SHARED_SPAN 0x100000000000ULL
 
 // Each comment gives: values [payload] -> the reply's values [payload].
 typedef enum {
@@ -29,25 +31,67 @@ typedef enum {
     REQUEST_ALLOW_SHARED,   // kernel, bytes
     REQUEST_OCCUPANCY,      // kernel, threads, shared bytes -> blocks
     REQUEST_ALLOCATE,       // size -> address
-    REQUEST_SHARE,          // size, Place -> address
-    REQUEST_FREE,           // address -> size
-    REQUEST_LOCATE,         // address, address -> Place, Place
-    REQUEST_MEMSET,         // to, size, byte
+    REQUEST_SHARE,          // size, Place, a __managed__ variable or 0 -> address
+    REQUEST_FREE,           // address, CALL_ flags -> size
+    REQUEST_LOCATE,         // address -> Place
+    REQUEST_MEMSET,         // to, size, byte, CALL_ flags
     REQUEST_COPY,           // to, size, from
     REQUEST_UPLOAD,         // to, bytes left in the whole copy [the next of them]
     REQUEST_DOWNLOAD,       // from, bytes left in the whole copy, quiet -> [the next of them]
-    REQUEST_SYNCHRONIZE,    //
+    REQUEST_SYNCHRONIZE,    // WaitKind, event
     REQUEST_ATTRIBUTE,      // cudaDeviceAttr -> value
     REQUEST_MEMORY_INFO,    // -> free bytes, total bytes
     REQUEST_DEVICE_NAME,    // -> [name]
     REQUEST_UNSUPPORTED,    // [what]; no reply
     REQUEST_SIGNALLED,      // signal, faulting address, system call, errno; no reply
-    REQUEST_RECORD_EVENT,   // -> the time model's clock, in nanoseconds
+    REQUEST_RECORD_EVENT,   // event -> the time model's clock, in nanoseconds
+    REQUEST_WAIT_FOR_EVENT, // event; it is the stream that waits
+    REQUEST_BEGIN_COPY,     // to, size, from, CALL_ flags -> whether each is on the device
+    REQUEST_RESET,          // -> bytes of the shared file to unmap
+    REQUEST_MISUSE,         // Misuse
+    REQUEST_GUARDS,         // -> [PageGuard...]
+    REQUEST_HOST_ACCESS,    // address, whether it writes
     REQUEST_KIND_COUNT,
 } RequestKind;
 
 // What an address points to. The numbers are cudaMemoryType's.
 typedef enum { PLACE_HOST, PLACE_PINNED, PLACE_DEVICE, PLACE_MANAGED } Place;
+
+enum {
+    CALL_IS_ASYNC = 1,
+    CALL_SAYS_TO_DEVICE = 2,  // by its cudaMemcpyKind
+    CALL_SAYS_FROM_DEVICE = 4,
+    CALL_IS_ONE_ROW = 8,  // of a 2D copy
+};
+
+// A copy between two places that the host can reach gives no order beyond its own.
+typedef enum { WAIT_FOR_DEVICE, WAIT_FOR_STREAM, WAIT_FOR_EVENT, WAIT_IN_COPY } WaitKind;
+
+// The mistakes that the stand-in sees by itself. judge/misuse.c words them.
+typedef enum {
+    MISUSE_NULL_RESULT,
+    MISUSE_DIRECTION,
+    MISUSE_PITCH,
+    MISUSE_SYMBOL,
+    MISUSE_PAST_SYMBOL,
+    MISUSE_FREE_PINNED,
+    MISUSE_FREE_UNPINNED,
+    MISUSE_STREAM,
+    MISUSE_EVENT,
+    MISUSE_UNTIMED_EVENT,
+    MISUSE_WIDE_MEMSET,
+    MISUSE_COUNT,
+} Misuse;
+
+typedef struct {
+    uint32_t number;  // in order of creation; the default stream is 0
+    uint32_t is_non_blocking;
+} StreamId;
+
+// Whole pages that the host may not write, and perhaps not read, until it has waited.
+typedef struct {
+    uint64_t start, end, is_readable;
+} PageGuard;
 
 typedef struct {
     uint64_t frames[PROTOCOL_STACK_DEPTH];  // innermost first; unused ones are 0
@@ -57,6 +101,7 @@ typedef struct {
     uint32_t kind, payload_bytes;
     uint64_t values[PROTOCOL_VALUES];
     HostStack stack;  // so that a finding can name a host line
+    StreamId stream;  // that the call was given
 } Request;
 
 typedef struct {

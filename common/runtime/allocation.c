@@ -18,7 +18,7 @@ static Place locate(const void *pointer) {
 }
 
 Error cudaMalloc(void **pointer, size_t size) {
-    if (!pointer) return reducelab_note(ERROR_INVALID_VALUE);
+    if (!pointer) return reducelab_misuse(MISUSE_NULL_RESULT, ERROR_INVALID_VALUE);
     Reply reply = ASK(REQUEST_ALLOCATE, size);
     *pointer = (void *)reply.values[0];
     return reducelab_note(reply.status);
@@ -36,7 +36,7 @@ Error cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height
 
 // Managed and pinned memory is part of a file that the judge maps too.
 static Error share(void **pointer, size_t size, Place place) {
-    if (!pointer) return reducelab_note(ERROR_INVALID_VALUE);
+    if (!pointer) return reducelab_misuse(MISUSE_NULL_RESULT, ERROR_INVALID_VALUE);
     Reply reply = ASK(REQUEST_SHARE, size, place);
     uint64_t address = reply.values[0];
     *pointer = NULL;
@@ -48,6 +48,7 @@ static Error share(void **pointer, size_t size, Place place) {
         return reducelab_note(ERROR_OUT_OF_MEMORY);
     }
     *pointer = mapped;
+    reducelab_want_guards();
     return SUCCESS;
 }
 
@@ -61,24 +62,37 @@ Error cudaMallocHost(void **pointer, size_t size) {
 
 SAME_AS(cudaHostAlloc, cudaMallocHost)
 
-static Error release(void *pointer, bool pinned) {
+static Error release(void *pointer, bool pinned, Stream stream, unsigned flags) {
     if (!pointer) return SUCCESS;
     Place place = locate(pointer);
-    if (pinned != (place == PLACE_PINNED)) return reducelab_note(ERROR_INVALID_VALUE);
-    Reply reply = ASK(REQUEST_FREE, (uint64_t)pointer);
+    if (pinned != (place == PLACE_PINNED))
+        return reducelab_misuse(pinned ? MISUSE_FREE_UNPINNED : MISUSE_FREE_PINNED, ERROR_INVALID_VALUE);
+    Reply reply = ASK_IN(stream, REQUEST_FREE, (uint64_t)pointer, flags);
+    reducelab_renew_guards();
     if (reply.status == SUCCESS && place != PLACE_DEVICE) munmap(pointer, reply.values[0]);
     return reducelab_note(reply.status);
 }
 
 Error cudaFree(void *pointer) {
-    return release(pointer, false);
+    return release(pointer, false, NULL, 0);
 }
 
-SAME_AS(cudaFreeAsync, cudaFree)
+Error cudaFreeAsync(void *pointer, Stream stream) {
+    return release(pointer, false, stream, CALL_IS_ASYNC);
+}
 
 Error cudaFreeHost(void *pointer) {
-    return release(pointer, true);
+    return release(pointer, true, NULL, 0);
 }
+
+Error cudaDeviceReset(void) {
+    Error error = cudaDeviceSynchronize();
+    uint64_t shared_bytes = error ? 0 : ASK(REQUEST_RESET, 0).values[0];
+    if (shared_bytes) munmap((void *)PROTOCOL_SHARED_BASE, shared_bytes);
+    return error;
+}
+
+SAME_AS(cudaThreadExit, cudaDeviceReset)
 
 Error cudaHostGetDevicePointer(void **device_pointer, void *host_pointer) {
     if (locate(host_pointer) == PLACE_HOST)

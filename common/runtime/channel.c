@@ -1,7 +1,6 @@
 #include "runtime/channel.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -9,6 +8,8 @@
 enum { NO_JUDGE = 3, SIGNAL_STACK_BYTES = 1 << 16 };
 
 static pthread_mutex_t one_question_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+
+bool (*reducelab_on_fault)(const siginfo_t *info, void *context);
 
 static void transfer(void *bytes, size_t size, bool sending) {
     for (char *at = bytes; size > 0;) {
@@ -45,13 +46,15 @@ void reducelab_capture_stack(HostStack *stack) {
 }
 
 Reply reducelab_ask(const Question *question) {
-    Request request = {.kind = question->kind, .payload_bytes = question->payload_bytes};
+    Request request = {.kind = question->kind, .payload_bytes = question->payload_bytes, .stream = question->stream};
     memcpy(request.values, question->values, sizeof request.values);
     if (question->stack)
         request.stack = *question->stack;
     else
         reducelab_capture_stack(&request.stack);
-    fflush(stdout);  // what the host has printed comes before what a kernel will
+    // What the host has printed comes before what a kernel will. The guards' questions are left
+    // out, as a fault may interrupt printf itself.
+    if (request.kind != REQUEST_HOST_ACCESS && request.kind != REQUEST_GUARDS) fflush(stdout);
 
     Reply reply;
     pthread_mutex_lock(&one_question_at_a_time);
@@ -71,7 +74,11 @@ void reducelab_unsupported(const char *what) {
 
 // Tells the judge where the program was, and then dies of the same signal.
 static void report_signal(int number, siginfo_t *info, void *context) {
-    (void)context;
+    int saved_errno = errno;
+    bool goes_on = number == SIGSEGV && reducelab_on_fault && reducelab_on_fault(info, context);
+    errno = saved_errno;
+    if (goes_on) return;
+    signal(number, SIG_DFL);
     uint64_t call = number == SIGSYS ? (uint64_t)info->si_syscall : 0;
     Request request = {REQUEST_SIGNALLED, .values = {number, (uint64_t)info->si_addr, call, errno}};
     reducelab_capture_stack(&request.stack);
@@ -85,7 +92,7 @@ __attribute__((constructor(101))) static void prepare_process(void) {
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGSYS, SIGXCPU};
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
     struct sigaction action = {.sa_sigaction = report_signal,
-                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND};
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) sigaction(fatal[i], &action, NULL);
     setvbuf(stdout, NULL, _IOLBF, 0);  // as on a terminal, a crash loses no finished line
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <errno.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,9 +18,12 @@ typedef struct {
     void *answer;  // receives the reply's payload
     size_t answer_room;
     const HostStack *stack;  // where the program asked, if that is not here
+    StreamId stream;
 } Question;
 
 Reply reducelab_ask(const Question *question);
 void reducelab_capture_stack(HostStack *stack);
+// If set, it hears of each SIGSEGV first, and returns whether the program can go on.
+extern bool (*reducelab_on_fault)(const siginfo_t *info, void *context);
 // Tells the judge that it cannot judge this program. `what` is a call's name, or a feature.
 _Noreturn void reducelab_unsupported(const char *what);

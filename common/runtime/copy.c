@@ -1,4 +1,5 @@
-// Copies and memsets. Each has finished when it returns, so an Async form is the plain one.
+// Copies and memsets. Each has finished when it returns, and the judge keeps track of which a GPU
+// might not have.
 #include "runtime/runtime.h"
 
 static size_t next_chunk(size_t left) {
@@ -35,64 +36,95 @@ Error reducelab_download(void *to, uint64_t from, size_t size, bool quiet) {
     return error;
 }
 
-// Ordinary host memory that is claimed to be the device's goes to the judge, which refuses it.
-static bool is_on_device(Place place, bool claimed) {
-    return place == PLACE_DEVICE || (claimed && place == PLACE_HOST);
+static unsigned direction_flags(CopyKind kind) {
+    bool within = kind == COPY_DEVICE_TO_DEVICE;
+    return (within || kind == COPY_HOST_TO_DEVICE ? CALL_SAYS_TO_DEVICE : 0) |
+           (within || kind == COPY_DEVICE_TO_HOST ? CALL_SAYS_FROM_DEVICE : 0);
 }
 
-static Error copy(void *to, const void *from, size_t size, CopyKind kind) {
-    Reply places = ASK(REQUEST_LOCATE, (uint64_t)to, (uint64_t)from);
-    bool within = kind == COPY_DEVICE_TO_DEVICE;
-    bool to_device = is_on_device(places.values[0], within || kind == COPY_HOST_TO_DEVICE);
-    bool from_device = is_on_device(places.values[1], within || kind == COPY_DEVICE_TO_HOST);
+static Error move(void *to, const void *from, size_t size, bool to_device, bool from_device) {
     if (to_device && from_device)
         return ASK(REQUEST_COPY, (uint64_t)to, size, (uint64_t)from).status;
     if (to_device) return reducelab_upload((uint64_t)to, from, size);
     if (from_device) return reducelab_download(to, (uint64_t)from, size, false);
-    Error error = cudaDeviceSynchronize();
+    Error error = ASK(REQUEST_SYNCHRONIZE, WAIT_IN_COPY).status;
     if (!error) memmove(to, from, size);
     return error;
 }
 
-Error cudaMemcpy(void *to, const void *from, size_t size, CopyKind kind) {
-    if (kind > COPY_DEFAULT) return reducelab_note(ERROR_INVALID_DIRECTION);
+Error reducelab_copy(void *to, const void *from, size_t size, CopyKind kind, Stream stream,
+                     unsigned flags) {
+    if (kind > COPY_DEFAULT) return reducelab_misuse(MISUSE_DIRECTION, ERROR_INVALID_DIRECTION);
     if (size == 0) return SUCCESS;
-    if (!to || !from) return reducelab_note(ERROR_INVALID_VALUE);
-    reducelab_push_managed();
-    Error error = copy(to, from, size, kind);
-    reducelab_pull_managed();
+    reducelab_begin_operation();
+    Reply route = ASK_IN(stream, REQUEST_BEGIN_COPY, (uint64_t)to, size, (uint64_t)from,
+                         flags | direction_flags(kind));
+    Error error = route.status;
+    if (!error) error = move(to, from, size, route.values[0], route.values[1]);
+    reducelab_end_operation();
     return reducelab_note(error);
 }
 
-SAME_AS(cudaMemcpyAsync, cudaMemcpy)
+Error cudaMemcpy(void *to, const void *from, size_t size, CopyKind kind) {
+    return reducelab_copy(to, from, size, kind, NULL, 0);
+}
+
+Error cudaMemcpyAsync(void *to, const void *from, size_t size, CopyKind kind, Stream stream) {
+    return reducelab_copy(to, from, size, kind, stream, CALL_IS_ASYNC);
+}
+
+static Error copy_rows(char *to, size_t to_pitch, const char *from, size_t from_pitch, size_t width,
+                       size_t height, CopyKind kind, Stream stream, unsigned flags) {
+    if (width > to_pitch || width > from_pitch)
+        return reducelab_misuse(MISUSE_PITCH, ERROR_INVALID_PITCH);
+    Error error = SUCCESS;
+    for (size_t row = 0; !error && row < height; row++)
+        error = reducelab_copy(to + row * to_pitch, from + row * from_pitch, width, kind, stream,
+                               flags | CALL_IS_ONE_ROW);
+    return error;
+}
 
 Error cudaMemcpy2D(char *to, size_t to_pitch, const char *from, size_t from_pitch, size_t width,
                    size_t height, CopyKind kind) {
-    if (width > to_pitch || width > from_pitch) return reducelab_note(ERROR_INVALID_PITCH);
-    Error error = SUCCESS;
-    for (size_t row = 0; !error && row < height; row++)
-        error = cudaMemcpy(to + row * to_pitch, from + row * from_pitch, width, kind);
-    return error;
+    return copy_rows(to, to_pitch, from, from_pitch, width, height, kind, NULL, 0);
 }
 
-SAME_AS(cudaMemcpy2DAsync, cudaMemcpy2D)
+Error cudaMemcpy2DAsync(char *to, size_t to_pitch, const char *from, size_t from_pitch,
+                        size_t width, size_t height, CopyKind kind, Stream stream) {
+    return copy_rows(to, to_pitch, from, from_pitch, width, height, kind, stream, CALL_IS_ASYNC);
+}
 
-Error cudaMemset(void *to, int byte, size_t size) {
-    if (size == 0) return SUCCESS;
-    reducelab_push_managed();
-    Error error = ASK(REQUEST_MEMSET, (uint64_t)to, size, (uint8_t)byte).status;
-    reducelab_pull_managed();
+// A value such as 0x3f3f3f3f is no byte, but gives just what it says.
+static bool is_one_byte(int value) {
+    return (value >= INT8_MIN && value <= UINT8_MAX) || (uint32_t)value == (uint8_t)value * 0x01010101U;
+}
+
+static Error fill_rows(char *to, size_t pitch, int value, size_t width, size_t height,
+                       Stream stream, unsigned flags) {
+    if (width > pitch) return reducelab_misuse(MISUSE_PITCH, ERROR_INVALID_VALUE);
+    if (!is_one_byte(value)) reducelab_misuse(MISUSE_WIDE_MEMSET, SUCCESS);
+    if (width == 0) return SUCCESS;
+    reducelab_begin_operation();
+    Error error = SUCCESS;
+    for (size_t row = 0; !error && row < height; row++)
+        error = ASK_IN(stream, REQUEST_MEMSET, (uint64_t)to + row * pitch, width, (uint8_t)value, flags).status;
+    reducelab_end_operation();
     return reducelab_note(error);
 }
 
-SAME_AS(cudaMemsetAsync, cudaMemset)
-
-Error cudaMemset2D(char *to, size_t pitch, int byte, size_t width, size_t height) {
-    if (width > pitch) return reducelab_note(ERROR_INVALID_VALUE);
-    Error error = SUCCESS;
-    for (size_t row = 0; !error && row < height; row++)
-        error = cudaMemset(to + row * pitch, byte, width);
-    return error;
+Error cudaMemset(void *to, int value, size_t size) {
+    return fill_rows(to, size, value, size, 1, NULL, 0);
 }
 
-SAME_AS(cudaMemset2DAsync, cudaMemset2D)
+Error cudaMemsetAsync(void *to, int value, size_t size, Stream stream) {
+    return fill_rows(to, size, value, size, 1, stream, CALL_IS_ASYNC);
+}
+
+Error cudaMemset2D(char *to, size_t pitch, int value, size_t width, size_t height) {
+    return fill_rows(to, pitch, value, width, height, NULL, 0);
+}
+
+Error cudaMemset2DAsync(char *to, size_t pitch, int value, size_t width, size_t height,
+                        Stream stream) {
+    return fill_rows(to, pitch, value, width, height, stream, CALL_IS_ASYNC);
+}

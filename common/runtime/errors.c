@@ -68,6 +68,11 @@ Error reducelab_note(Error error) {
     return error;
 }
 
+Error reducelab_misuse(Misuse misuse, Error error) {
+    ASK(REQUEST_MISUSE, misuse);
+    return reducelab_note(error);
+}
+
 Error cudaPeekAtLastError(void) {
     return sticky_error ? sticky_error : last_error;
 }

@@ -1,4 +1,4 @@
-// Every way to launch a kernel. Streams run in order, one after another, so none is looked at.
+// Every way to launch a kernel.
 #include "runtime/registry.h"
 
 enum {
@@ -52,11 +52,11 @@ static Error launch(const void *function, const LaunchConfig *config, void **arg
         memcpy(message.parameters + layout->offsets[i], arguments[i], layout->sizes[i]);
 
     size_t size = sizeof message.shape + layout->parameter_bytes;
-    reducelab_push_managed();
+    reducelab_begin_operation();
     Reply reply =
         reducelab_ask(&(Question){REQUEST_LAUNCH, .values = {kernel->id}, .payload = &message,
-                                  .payload_bytes = size, .stack = stack});
-    reducelab_pull_managed();
+                                  .payload_bytes = size, .stack = stack, .stream = reducelab_stream(config->stream)});
+    reducelab_end_operation();
     return reducelab_note(reply.status);
 }
 

@@ -30,6 +30,8 @@ void __cudaRegisterManagedVar(Module *module, void **pointer, const char *unused
     Symbol *symbol = reducelab_register_variable(module, pointer, name);
     if (reducelab_find_variable(pointer, &symbol)) reducelab_unsupported(name);
     map_host_copy(symbol->id, symbol->size);
+    ASK(REQUEST_SHARE, 0, PLACE_MANAGED, symbol->id);
+    reducelab_want_guards();
     symbol->host = *pointer = (void *)symbol->id;
     reducelab_download(*pointer, symbol->id, symbol->size, true);
 
@@ -44,12 +46,14 @@ char __cudaInitModule(Module *module) {
     return 1;
 }
 
-void reducelab_push_managed(void) {
+void reducelab_begin_operation(void) {
+    reducelab_suspend_guards();
     for (Managed *each = managed; each; each = each->next)
         reducelab_upload(each->symbol->id, each->symbol->host, each->symbol->size);
 }
 
-void reducelab_pull_managed(void) {
+void reducelab_end_operation(void) {
     for (Managed *each = managed; each; each = each->next)
         reducelab_download((void *)each->symbol->id, each->symbol->id, each->symbol->size, true);
+    reducelab_renew_guards();
 }

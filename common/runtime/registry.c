@@ -68,7 +68,7 @@ Error reducelab_find_kernel(const void *function, Symbol **kernel) {
 
 Error reducelab_find_variable(const void *shadow, Symbol **variable) {
     *variable = search(variables, shadow);
-    if (!*variable) return reducelab_note(ERROR_INVALID_SYMBOL);
+    if (!*variable) return reducelab_misuse(MISUSE_SYMBOL, ERROR_INVALID_SYMBOL);
     return look_up_once(*variable, REQUEST_FIND_VARIABLE);
 }
 

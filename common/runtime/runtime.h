@@ -36,6 +36,10 @@ enum { ATTRIBUTE_SHARED_PER_BLOCK = 8, ATTRIBUTE_MAJOR = 75, ATTRIBUTE_MINOR = 7
 // Asks with values alone.
 #define ASK(kind, ...) reducelab_ask(&(Question){kind, .values = {__VA_ARGS__}})
 
+// The same, for a call that was given a stream.
+#define ASK_IN(handle, kind, ...) \
+    reducelab_ask(&(Question){kind, .values = {__VA_ARGS__}, .stream = reducelab_stream(handle)})
+
 // Defines a call that has nothing to do on this device, whatever its arguments.
 #define ALWAYS_SUCCEEDS(name) \
     Error name(void) {        \
@@ -47,6 +51,9 @@ enum { ATTRIBUTE_SHARED_PER_BLOCK = 8, ATTRIBUTE_MAJOR = 75, ATTRIBUTE_MINOR = 7
 
 // Keeps a failure for cudaGetLastError, and returns it.
 Error reducelab_note(Error error);
+// The same for the program's own mistake, which the judge is told of.
+Error reducelab_misuse(Misuse misuse, Error error);
+StreamId reducelab_stream(Stream handle);
 // A device attribute, or 0 if the device has no such thing.
 int reducelab_attribute(int attribute);
 
@@ -54,9 +61,18 @@ Error reducelab_upload(uint64_t to, const void *from, size_t size);
 // A quiet download is the stand-in's own, so it does not count as waiting for the device.
 Error reducelab_download(void *to, uint64_t from, size_t size, bool quiet);
 
-// Each __managed__ variable has a host copy, which these keep level around a device operation.
-void reducelab_push_managed(void);
-void reducelab_pull_managed(void);
+// These go around each device operation. They keep the host's copy of each __managed__ variable
+// level with the device's, and renew the page guards.
+void reducelab_begin_operation(void);
+void reducelab_end_operation(void);
 
-Error cudaMemcpy(void *to, const void *from, size_t size, CopyKind kind);
+// page_guards.c. They are wanted once the program has managed or pinned memory.
+void reducelab_want_guards(void);
+// Until they are renewed, this thread's accesses are the stand-in's own.
+void reducelab_suspend_guards(void);
+void reducelab_renew_guards(void);
+
+// `flags` is CALL_IS_ASYNC, CALL_IS_ONE_ROW, both or 0.
+Error reducelab_copy(void *to, const void *from, size_t size, CopyKind kind, Stream stream,
+                     unsigned flags);
 Error cudaDeviceSynchronize(void);

@@ -1,42 +1,82 @@
 // Streams and events. All work runs in the order it was issued, which every stream allows.
+// The judge is told the order that was asked for, and checks the program against that.
+// A destroyed stream or event keeps its few bytes, so that a later use can be reported.
 #include "runtime/runtime.h"
 
-enum { EVENT_DISABLE_TIMING = 2 };
+enum { STREAM_NON_BLOCKING = 1, EVENT_DISABLE_TIMING = 2, PER_THREAD_HANDLE = 2 };
 
 typedef struct {
     unsigned flags;
     int priority;
+    uint32_t number;
+    bool is_destroyed;
 } StreamSettings;
 
 typedef struct {
     unsigned flags;
-    bool recorded;
+    bool recorded, is_destroyed;
+    uint64_t number;
     uint64_t nanoseconds;  // on the time model's clock
 } Event;
 
+static _Atomic uint32_t streams_created;
+static _Atomic uint64_t events_created;
+
 // The null, legacy and per-thread streams are the handles 0, 1 and 2.
 static bool is_built_in(const StreamSettings *stream) {
-    return (uintptr_t)stream <= 2;
+    return (uintptr_t)stream <= PER_THREAD_HANDLE;
+}
+
+StreamId reducelab_stream(Stream handle) {
+    static _Thread_local uint32_t own_number;
+    const StreamSettings *stream = handle;
+    if ((uintptr_t)handle == PER_THREAD_HANDLE) {
+        if (!own_number) own_number = ++streams_created;
+        return (StreamId){own_number, false};
+    }
+    if (is_built_in(stream)) return (StreamId){0};
+    if (stream->is_destroyed) reducelab_misuse(MISUSE_STREAM, SUCCESS);
+    return (StreamId){stream->number, stream->flags & STREAM_NON_BLOCKING};
+}
+
+static Error check_event(const Event *event) {
+    return event && !event->is_destroyed ? SUCCESS : reducelab_misuse(MISUSE_EVENT, ERROR_INVALID_HANDLE);
+}
+
+static Error wait_for(WaitKind kind, Stream stream, uint64_t event) {
+    Error error = ASK_IN(stream, REQUEST_SYNCHRONIZE, kind, event).status;
+    reducelab_renew_guards();
+    return reducelab_note(error);
 }
 
 Error cudaDeviceSynchronize(void) {
-    return reducelab_note(ASK(REQUEST_SYNCHRONIZE, 0).status);
+    return wait_for(WAIT_FOR_DEVICE, NULL, 0);
 }
 
-// Waiting for any part of the work is waiting for all of it.
+Error cudaStreamSynchronize(Stream stream) {
+    return wait_for(WAIT_FOR_STREAM, stream, 0);
+}
+
+Error cudaEventSynchronize(const Event *event) {
+    Error error = check_event(event);
+    return error ? error : wait_for(WAIT_FOR_EVENT, NULL, event->number);
+}
+
 SAME_AS(cudaThreadSynchronize, cudaDeviceSynchronize)
-SAME_AS(cudaThreadExit, cudaDeviceSynchronize)
-SAME_AS(cudaDeviceReset, cudaDeviceSynchronize)
-SAME_AS(cudaStreamSynchronize, cudaDeviceSynchronize)
-SAME_AS(cudaStreamQuery, cudaDeviceSynchronize)
-SAME_AS(cudaEventSynchronize, cudaDeviceSynchronize)
-SAME_AS(cudaEventQuery, cudaDeviceSynchronize)
-ALWAYS_SUCCEEDS(cudaStreamWaitEvent)
+// A query always finds the work done, which is as good as waiting for it.
+SAME_AS(cudaStreamQuery, cudaStreamSynchronize)
+SAME_AS(cudaEventQuery, cudaEventSynchronize)
+
+Error cudaStreamWaitEvent(Stream stream, const Event *event) {
+    Error error = check_event(event);
+    if (!error) ASK_IN(stream, REQUEST_WAIT_FOR_EVENT, event->number);
+    return error;
+}
 
 Error cudaStreamCreateWithPriority(StreamSettings **stream, unsigned flags, int priority) {
     *stream = malloc(sizeof **stream);
     if (!*stream) return reducelab_note(ERROR_OUT_OF_MEMORY);
-    **stream = (StreamSettings){flags, priority};
+    **stream = (StreamSettings){flags, priority, .number = ++streams_created};
     return SUCCESS;
 }
 
@@ -49,8 +89,8 @@ Error cudaStreamCreate(StreamSettings **stream) {
 }
 
 Error cudaStreamDestroy(StreamSettings *stream) {
-    if (is_built_in(stream)) return reducelab_note(ERROR_INVALID_HANDLE);
-    free(stream);
+    if (is_built_in(stream) || stream->is_destroyed) return reducelab_misuse(MISUSE_STREAM, ERROR_INVALID_HANDLE);
+    stream->is_destroyed = true;
     return SUCCESS;
 }
 
@@ -70,22 +110,22 @@ Error cudaStreamIsCapturing(Stream stream, int *status) {
     return SUCCESS;
 }
 
+// The function may tell the rest of the program that it has run, so this counts as a wait.
 Error cudaLaunchHostFunc(Stream stream, void (*function)(void *), void *data) {
-    (void)stream;
-    Error error = cudaDeviceSynchronize();
+    Error error = cudaStreamSynchronize(stream);
     if (!error) function(data);
     return error;
 }
 
 Error cudaStreamAddCallback(Stream stream, void (*callback)(Stream, Error, void *), void *data) {
-    callback(stream, cudaDeviceSynchronize(), data);
+    callback(stream, cudaStreamSynchronize(stream), data);
     return SUCCESS;
 }
 
 Error cudaEventCreateWithFlags(Event **event, unsigned flags) {
     *event = malloc(sizeof **event);
     if (!*event) return reducelab_note(ERROR_OUT_OF_MEMORY);
-    **event = (Event){.flags = flags};
+    **event = (Event){.flags = flags, .number = ++events_created};
     return SUCCESS;
 }
 
@@ -94,15 +134,16 @@ Error cudaEventCreate(Event **event) {
 }
 
 Error cudaEventDestroy(Event *event) {
-    if (!event) return reducelab_note(ERROR_INVALID_HANDLE);
-    free(event);
-    return SUCCESS;
+    Error error = check_event(event);
+    if (!error) event->is_destroyed = true;
+    return error;
 }
 
-Error cudaEventRecord(Event *event) {
-    if (!event) return reducelab_note(ERROR_INVALID_HANDLE);
+Error cudaEventRecord(Event *event, Stream stream) {
+    Error error = check_event(event);
+    if (error) return error;
     event->recorded = true;
-    event->nanoseconds = ASK(REQUEST_RECORD_EVENT, 0).values[0];
+    event->nanoseconds = ASK_IN(stream, REQUEST_RECORD_EVENT, event->number).values[0];
     return SUCCESS;
 }
 
@@ -113,7 +154,7 @@ static bool is_timed(const Event *event) {
 }
 
 Error cudaEventElapsedTime(float *milliseconds, const Event *start, const Event *end) {
-    if (!is_timed(start) || !is_timed(end)) return reducelab_note(ERROR_INVALID_HANDLE);
+    if (!is_timed(start) || !is_timed(end)) return reducelab_misuse(MISUSE_UNTIMED_EVENT, ERROR_INVALID_HANDLE);
     *milliseconds = (float)(int64_t)(end->nanoseconds - start->nanoseconds) / 1e6F;
     return SUCCESS;
 }

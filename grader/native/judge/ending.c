@@ -78,6 +78,8 @@ void ending_by_signal(Session *session, const Request *report) {
     uint64_t number = report->values[0] % NSIG;
     const HostStack *stack = &report->stack;
     const LedgerEntry *touched = ledger_find(&session->ledger, report->values[1], 0);
+    const AllocationRecord *record = history_find(&session->history, report->values[1]);
+    bool was_live = session->state == SESSION_LIVE;
     if (number == SIGXCPU) {
         ending_by_timeout(session, stack);
     } else if (number == SIGSYS && session->options.whole_program) {
@@ -89,9 +91,12 @@ void ending_by_signal(Session *session, const Request *report) {
                      confine_describe_call((long)report->values[2]));
     } else if (number == SIGSEGV && touched) {
         ending_blame(session, SESSION_CRASHED, stack,
-                     "Only kernels and calls such as cudaMemset and cudaMemcpy can reach it.",
+                     "Only kernels and calls such as cudaMemset and cudaMemcpy can reach it. Thrust runs on the host if it is given plain pointers and no thrust::device.",
                      "host code touched %s%sdevice memory", touched->name ? touched->name : "",
                      touched->name ? ", which is " : "");
+    } else if (number == SIGSEGV && record) {
+        ending_blame(session, SESSION_CRASHED, stack, "Free memory after its last use.",
+                     "host code touched memory that has been freed");
     } else if (report->values[3] == ENOMEM) {
         ending_by_limit(session, SESSION_CRASHED, stack, "host memory",
                         session->options.limits.host_memory, "bytes");
@@ -99,6 +104,7 @@ void ending_by_signal(Session *session, const Request *report) {
         ending_blame(session, SESSION_CRASHED, stack, NULL, "host code %s (%s)",
                      describe_signal(number), strsignal((int)number));
     }
+    if (was_live && number == SIGSEGV) misuse_note_allocation(&session->blame.findings[session->blame.count - 1], record);
     session->child.status = W_EXITCODE(0, (int)number);  // it was dying of this when we killed it
 }
 

@@ -46,6 +46,7 @@ static bool judge(Job *job, FILE *report) {
     Judging judging = {.job = job, .json = &(Json){report, false}, .detail.trace_block = -1};
     limit_self(job);
     job->session.context = &judging;
+    job->session.checks_host = job->session.simulated && !job->session.dry;
     (job->session.whole_program ? program_observe : lab_observe)(&job->session);
     if (job->sim.records) job->session.model = model_create(&job->gpu);
     judging.session = session_create(&job->session);

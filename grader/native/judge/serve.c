@@ -8,12 +8,6 @@ void serve_answer_with(Exchange *exchange, const void *bytes, size_t size) {
     exchange->reply.payload_bytes = size;
 }
 
-static DeviceStatus serve_synchronize(Session *session, Exchange *exchange) {
-    wire_release_device_output(session);
-    Operation wait = {OPERATION_SYNCHRONIZE, .stack = exchange->request.stack};
-    return submit_operation(session, &wait, DEVICE_OK);
-}
-
 static DeviceStatus serve_attribute(Session *session, Exchange *exchange) {
     uint64_t attribute = exchange->request.values[0];
     if (attribute > INT_MAX) return DEVICE_INVALID_VALUE;
@@ -23,12 +17,6 @@ static DeviceStatus serve_attribute(Session *session, Exchange *exchange) {
         value = model_attribute(session->options.model, (int)attribute, value);
     exchange->reply.values[0] = status ? 0 : value;
     return status;
-}
-
-static DeviceStatus serve_record_event(Session *session, Exchange *exchange) {
-    Model *model = session->options.model;
-    exchange->reply.values[0] = model ? (uint64_t)(1000 * model_record_event(model)) : 0;
-    return DEVICE_OK;
 }
 
 static DeviceStatus serve_memory_info(Session *session, Exchange *exchange) {
@@ -72,6 +60,12 @@ static Handler *const HANDLERS[REQUEST_KIND_COUNT] = {
     [REQUEST_MEMORY_INFO] = serve_memory_info,
     [REQUEST_DEVICE_NAME] = serve_device_name,
     [REQUEST_RECORD_EVENT] = serve_record_event,
+    [REQUEST_WAIT_FOR_EVENT] = serve_wait_for_event,
+    [REQUEST_BEGIN_COPY] = serve_begin_copy,
+    [REQUEST_RESET] = serve_reset,
+    [REQUEST_MISUSE] = serve_misuse,
+    [REQUEST_GUARDS] = serve_guards,
+    [REQUEST_HOST_ACCESS] = serve_host_access,
     [REQUEST_UNSUPPORTED] = serve_unsupported,
     [REQUEST_SIGNALLED] = serve_signalled,
 };

@@ -107,7 +107,11 @@ DeviceStatus serve_launch(Session *session, Exchange *exchange) {
     memcpy(operation.launch.block, shape->block, sizeof shape->block);
     operation.reads_input =
         !session->options.whole_program && is_given_input(session, operation.data, operation.size);
-    return submit_operation(session, &operation, DEVICE_OK);
+    if (session->options.simulated && !session->fault)
+        sim_tag_launch(session->device, kernel->id, history_add_launch(&session->history, &operation));
+    DeviceStatus status = submit_operation(session, &operation, DEVICE_OK);
+    if (!status) streams_add_launch(session, &exchange->request, kernel->symbol);
+    return status;
 }
 
 DeviceStatus serve_allow_shared(Session *session, Exchange *exchange) {

@@ -28,11 +28,19 @@ DeviceStatus memory_reserve(Session *session, LedgerEntry *entry) {
     return status;
 }
 
+static void remember(Session *session, const Exchange *exchange) {
+    const Request *request = &exchange->request;
+    if (!session->options.simulated || session->fault || request->values[0] == 0) return;
+    history_add_allocation(&session->history, exchange->reply.values[0], request->values[0], &request->stack);
+    if (session->options.whole_program) misuse_check_size(session, request);
+}
+
 DeviceStatus serve_allocate(Session *session, Exchange *exchange) {
     LedgerEntry entry = {.size = exchange->request.values[0], .holder = HOLDER_SUBMISSION};
     DeviceStatus status = session->fault;
     if (!status && entry.size > 0) status = memory_reserve(session, &entry);
     exchange->reply.values[0] = status ? 0 : entry.address;
+    remember(session, exchange);
     Operation allocation = {OPERATION_ALLOCATE, .size = entry.size,
                             .stack = exchange->request.stack};
     return submit_operation(session, &allocation, status);
@@ -75,13 +83,22 @@ DeviceStatus serve_share(Session *session, Exchange *exchange) {
                      "a lab may not use %s memory", pinned ? "pinned" : "managed");
         return DEVICE_INVALID_VALUE;
     }
+    LedgerEntry *variable = ledger_starting_at(&session->ledger, request->values[2]);
+    if (variable && variable->holder == HOLDER_MODULE) variable->is_managed_variable = true;
     if (session->fault || request->values[0] == 0) return session->fault;
     LedgerEntry entry = {.size = request->values[0],
                          .holder = HOLDER_SUBMISSION,
                          .place = pinned ? PLACE_PINNED : PLACE_MANAGED};
     DeviceStatus status = map_shared(session, &entry);
     exchange->reply.values[0] = status ? 0 : entry.address;
+    remember(session, exchange);
     return status;
+}
+
+static void forget(Session *session, LedgerEntry *entry, const HostStack *stack, bool is_reset) {
+    history_add_free(&session->history, entry->address, stack, is_reset);
+    if (entry->mapping) unmap_shared(session, entry);
+    ledger_remove(&session->ledger, entry);
 }
 
 DeviceStatus serve_free(Session *session, Exchange *exchange) {
@@ -91,24 +108,40 @@ DeviceStatus serve_free(Session *session, Exchange *exchange) {
     if (found && found->name)
         ending_blame(session, SESSION_FORBIDDEN, &release.stack, "It belongs to the caller.",
                      "reduce frees %s", found->name);
-    if (!found || found->holder != HOLDER_SUBMISSION)
+    if (!found || found->holder != HOLDER_SUBMISSION) {
+        if (session->options.whole_program) misuse_of_free(session, &release);
         return submit_operation(session, &release, DEVICE_INVALID_VALUE);
+    }
 
-    LedgerEntry entry = *found;
-    exchange->reply.values[0] = release.size = entry.size;
+    exchange->reply.values[0] = release.size = found->size;
     wire_release_device_output(session);
     DeviceStatus status = submit_operation(session, &release, DEVICE_OK);
     if (status) return status;
-    ledger_remove(&session->ledger, found);
-    if (entry.mapping) unmap_shared(session, &entry);
+    if (exchange->request.values[1] & CALL_IS_ASYNC)
+        streams_add_transfer(session, &exchange->request, "free", (ByteMove){release.to, .size = release.size});
+    else
+        stream_order_host_waits_for_device(&session->unfinished.order);
+    forget(session, found, &release.stack, false);
+    return DEVICE_OK;
+}
+
+// A lab shares the device with its caller, so there a reset only waits.
+DeviceStatus serve_reset(Session *session, Exchange *exchange) {
+    const SessionOptions *options = &session->options;
+    if (!options->whole_program || !options->simulated || options->dry) return DEVICE_OK;
+    for (size_t i = session->ledger.count; i-- > 0;) {
+        LedgerEntry *entry = &session->ledger.items[i];
+        if (entry->holder != HOLDER_SUBMISSION) continue;
+        session->device->release(session->device, entry->address);
+        forget(session, entry, &exchange->request.stack, true);
+    }
+    exchange->reply.values[0] = session->shared_used;
     return DEVICE_OK;
 }
 
 DeviceStatus serve_locate(Session *session, Exchange *exchange) {
-    for (int i = 0; i < 2; i++) {
-        const LedgerEntry *entry = ledger_find(&session->ledger, exchange->request.values[i], 0);
-        exchange->reply.values[i] = entry ? entry->place : PLACE_HOST;
-    }
+    const LedgerEntry *entry = ledger_find(&session->ledger, exchange->request.values[0], 0);
+    exchange->reply.values[0] = entry ? entry->place : PLACE_HOST;
     return DEVICE_OK;
 }
 

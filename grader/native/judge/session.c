@@ -36,6 +36,7 @@ Session *session_create(const SessionOptions *options) {
 
 static void prepare(Session *session, Device *device) {
     session->device = device;
+    if (session->options.simulated) sim_set_origin_writer(device, history_write_origin, &session->history);
     if (!session->options.whole_program) return;
     // If the submission could shrink this file, the judge would fault on its own mapping.
     session->shared_file = memfd_create("reducelab-managed", MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -66,6 +67,7 @@ bool session_attach(Session *session, Device *device, int channel) {
 bool session_call(Session *session, const ReducelabCall *call, CallMode mode) {
     if (session->state != SESSION_LIVE) return false;
     submit_clear_buffer(session);
+    stream_order_host_waits_for_device(&session->unfinished.order);
     session->mode = mode;
     session->operation_count = 0;
     wire_start_clock(session);
@@ -140,6 +142,8 @@ void session_destroy(Session *session) {
     for (size_t i = 0; i < session->kernels.count; i++) free(session->kernels.items[i].symbol);
     for (int stream = 0; stream < CHILD_STREAMS; stream++) free(session->printed[stream].text);
     free(session->device_printed.text);
+    unfinished_free(&session->unfinished);
+    history_free(&session->history);
     free(session->ledger.items);
     free(session->kernels.items);
     free(session->buffered.items);

@@ -3,8 +3,10 @@
 
 #include "judge/blame.h"
 #include "judge/child.h"
+#include "judge/history.h"
 #include "judge/ledger.h"
 #include "judge/session.h"
+#include "judge/unfinished.h"
 
 enum { SESSION_MAX_MODULES = 16, SESSION_MAX_KERNELS = 4096, SESSION_MAX_ALLOCATIONS = 1 << 16 };
 
@@ -42,6 +44,10 @@ struct Session {
     LoadedModule modules[SESSION_MAX_MODULES];
     size_t module_count;
     VECTOR(FoundKernel) kernels;
+
+    History history;  // kept only for a simulated device
+    Unfinished unfinished;
+    bool has_refused_launch;  // which explains any result that is never written
 
     CallMode mode;
     uint64_t bytes_copied_back;
@@ -90,12 +96,35 @@ void submit_clear_buffer(Session *session);
 
 // serve_memory.c
 DeviceStatus memory_reserve(Session *session, LedgerEntry *entry);
-Handler serve_allocate, serve_share, serve_free, serve_locate;
+Handler serve_allocate, serve_share, serve_free, serve_reset, serve_locate;
 // serve_copies.c
-Handler serve_memset, serve_copy, serve_upload, serve_download;
+Handler serve_memset, serve_begin_copy, serve_copy, serve_upload, serve_download;
 // serve_kernels.c
 Handler serve_load_module, serve_find_kernel, serve_find_variable, serve_launch;
 Handler serve_allow_shared, serve_occupancy;
+
+// serve_streams.c
+typedef struct {
+    uint64_t to, from, size;  // `from` is 0 for a memset or a free
+    bool host_waits;          // the call returns only when it is done
+} ByteMove;
+
+void streams_add_transfer(Session *session, const Request *request, const char *noun,
+                          ByteMove move);
+// Comes straight after the launch has run.
+void streams_add_launch(Session *session, const Request *request, const char *symbol);
+Handler serve_synchronize, serve_record_event, serve_wait_for_event;
+Handler serve_guards, serve_host_access;
+
+// misuse.c. The first three explain a call that has been refused.
+void misuse_of_copy(Session *session, const Request *request, bool is_target);
+void misuse_of_memset(Session *session, const Operation *fill);
+void misuse_of_free(Session *session, const Operation *release);
+void misuse_check_size(Session *session, const Request *allocation);
+void misuse_check_copy_back(Session *session, const Request *copy);
+// Names the line that freed it, or else the one that allocated it. NULL adds nothing.
+void misuse_note_allocation(Blame *blame, const AllocationRecord *record);
+Handler serve_misuse;
 
 // message.c: what makes a request well formed, before anything acts on it.
 // Whether the kind exists, and may carry a payload of that size. Ask before reading the payload.

@@ -12,6 +12,7 @@ void submit_refused_launch(Session *session, const Operation *launch, DeviceStat
              "(CUDA error %d)",
              grid[0], grid[1], grid[2], block[0], block[1], block[2], status);
     blame_add(&session->blame, &blame);
+    session->has_refused_launch = true;
 }
 
 // A lab seldom looks at what a call returned, so it would see only a wrong answer.

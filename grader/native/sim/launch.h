@@ -3,6 +3,7 @@
 
 #include "sim/checks/checks.h"
 #include "sim/machine/machine.h"
+#include "sim/profile/extents.h"
 #include "sim/profile/recording.h"
 #include "sim/sampling.h"
 
@@ -11,10 +12,12 @@ typedef struct {
     Findings findings;
     Taints taints;
     ReadOnlyLoads read_only_loads;
+    ActiveMasks active_masks;
     Profile profile;      // of the latest launch
     Trace trace;          // likewise
     Sampler sampler;      // likewise
     Recording recording;  // likewise
+    ExtentRecorder extents;  // likewise
 } Sim;
 
 DeviceStatus check_launch(Sim *sim, const Kernel *kernel, const Launch *launch);

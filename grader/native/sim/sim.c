@@ -20,6 +20,8 @@ static void destroy(Device *device) {
     profile_free(&sim->profile);
     trace_clear(&sim->trace);
     recording_clear(&sim->recording);
+    extents_free(&sim->extents.extents);
+    map_free(&sim->findings.launch_tags);
     modules_free(&sim->machine);
     heap_free(&sim->machine);
     arena_free(&sim->machine.arena);
@@ -50,6 +52,7 @@ Device *sim_create(const SimOptions *options) {
     properties_install(&machine->device);
     sim->trace.wanted_block = -1;
     sim->taints.findings = &sim->findings;
+    sim->active_masks.findings = &sim->findings;
     sim->read_only_loads.taints = &sim->taints;
     // This one stays attached, since the host can use a tainted value long after its launch.
     observer_attach(machine, &TAINT_REPORTER, &sim->taints);
@@ -78,6 +81,35 @@ void sim_watch_input(Device *device, uint64_t address, size_t size, uint64_t sec
 bool sim_repeat(Device *device, uint64_t address, size_t size, const void *tile,
                 size_t tile_bytes) {
     return cover_memory((Machine *)device, address, size, tile, tile_bytes);
+}
+
+void sim_tag_launch(Device *device, int kernel, const void *tag) {
+    map_set_pointer(&((Sim *)device)->findings.launch_tags, kernel, (void *)tag);
+}
+
+void sim_set_origin_writer(Device *device, OriginWriter *write, void *context) {
+    ((Sim *)device)->findings.write_origin = write;
+    ((Sim *)device)->findings.origin_context = context;
+}
+
+Extents sim_take_extents(Device *device) {
+    ExtentRecorder *recorder = &((Sim *)device)->extents;
+    Extents extents = recorder->extents;
+    recorder->extents = (Extents){0};
+    return extents;
+}
+
+bool sim_is_unwritten(Device *device, uint64_t address, size_t size) {
+    const Allocation *allocation = heap_holding((Machine *)device, address, size);
+    if (!allocation) return false;
+    const Storage *storage = &allocation->storage;
+    const Backdrop *backdrop = storage->backdrop;
+    for (uint64_t at = address - storage->address, end = at + size; at < end; at++) {
+        bool is_backed = !backdrop || backdrop->is_backed[at >> PAGE_BITS];
+        if ((is_backed ? storage->states[at] : backdrop->state) != BYTE_UNWRITTEN) return false;
+        if (!is_backed) at |= PAGE_BYTES - 1;
+    }
+    return true;
 }
 
 void sim_validate(Device *device, const Launch *launch) {

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "base/json.h"
+#include "sim/checks/origin.h"
+#include "sim/profile/extents.h"
 #include "sim/profile/recording.h"
 
 Device *sim_create(const SimOptions *options);
@@ -21,6 +23,15 @@ void sim_trace_block(Device *device, int64_t block);
 void sim_set_step_limit(Device *device, uint64_t warp_instructions);
 // Later findings carry this text as their "case".
 void sim_set_case(Device *device, const char *label);
+
+// The simulator knows nothing of host code. So a finding only carries the tag that its kernel had
+// at the time, and its array's address, and `write` adds what the host knows about those.
+void sim_tag_launch(Device *device, int kernel, const void *tag);
+void sim_set_origin_writer(Device *device, OriginWriter *write, void *context);
+// What the latest launch read and wrote. The caller frees them.
+Extents sim_take_extents(Device *device);
+// Whether the range lies in an allocation, and not one of its bytes has been written.
+bool sim_is_unwritten(Device *device, uint64_t address, size_t size);
 
 // Gives the finding that this launch would get if a GPU would refuse it, and runs nothing.
 void sim_validate(Device *device, const Launch *launch);

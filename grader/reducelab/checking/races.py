@@ -25,7 +25,8 @@ def is_race(finding: Finding) -> bool:
 
 def show_races(trial: Trial, findings: list[Finding], ran: Sequence[CaseResult]) -> list[Finding]:
     """Adds a wrong answer to one race, if some schedule gives one."""
-    races = list(filter(is_race, findings))
+    # No schedule changes the order of streams.
+    races = [each for each in findings if is_race(each) and each.kind != "stream-race"]
     wrong = _wrong_by_schedule(trial, _cases_to_try(trial, races[0], ran)) if races else None
     if wrong is None or wrong.wrong_answer is None:
         return findings

@@ -6,20 +6,19 @@ and a host call stack becomes a line. Nothing downstream sees the judge's own sp
 
 import functools
 import re
-import shutil
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from reducelab.base.formats import Json
-from reducelab.base.temporary import temporary_folder
+from reducelab.judge import causes
+from reducelab.judge.host_lines import HostLines
 from reducelab.judge.outcomes import Answer, Call, Case, CaseResult, Operation
 from reducelab.model.finding import UNSUPPORTED, Finding, Site
 from reducelab.model.launch import Launch, known_fields
 from reducelab.model.prediction import Cost
-from reducelab.model.source import Source
+from reducelab.model.source import Source, kernel_parameters, parameter_name
 from reducelab.toolchain.building import Program
-from reducelab.toolchain.confined import run_confined
-from reducelab.toolchain.discovery import find_toolchain
 from reducelab.toolchain.workspace import users_name
 
 _DETAILS = ("pattern", "kernel", "case", "array", "offset")
@@ -53,22 +52,31 @@ def read_launch(operation: Json, source: Source) -> Launch:
     for each in (*data.get("lines", ()), *events, *data.get("predicted", {}).get("lines", ())):
         each["file"] = users_name(each.get("file") or "", source.name)
     for event in events:
-        event["array"] = _array_name(event.get("array"), data["kernel"], source)
+        event["array"] = _array_name(event.get("array"), data["kernel"], (source,))
     data["headers"] = [header.rpartition("/include/")[2] for header in data.get("headers", ())]
     return Launch.from_json(data)
 
 
 def read_findings(report: Json, program: Program) -> tuple[list[Finding], Finding | None]:
     """One process's findings, and what the grader could not judge in it."""
-    simulated = [_finding(each, program) for each in report.get("simulator_findings", ())]
+    in_lab = "cases" in report
+    from_kernels = report.get("simulator_findings", ())
+    traced = [each for each in from_kernels if causes.may_have_cause(each, in_lab=in_lab)]
+    lines = HostLines(program.path, _stacks(traced, report["findings"]))
+    # A #line directive can name any file, so a student's program gets no others read.
+    sources = (program.source, *(() if in_lab else _headers(program)))
+    for data in traced:
+        _add_cause(data, lines, sources)
+    simulated = [_finding(each, lines, sources) for each in from_kernels]
     errors = {finding.kind for finding in simulated if finding.is_error}
     unsupported = None
     if beyond := report.get("unsupported"):
         sites = [beyond] if beyond.get("file") and beyond.get("line") else []
-        unsupported = _finding({**beyond, "kind": UNSUPPORTED, "sites": sites}, program)
+        unsupported = _finding({**beyond, "kind": UNSUPPORTED, "sites": sites}, lines, sources)
     own = []
     for data in report["findings"]:
-        finding = _finding({**data, "sites": _host_sites(program.path, data["stack"])}, program)
+        sites = [{"stack": data["stack"]}, *data["sites"]]
+        finding = _finding({**data, "sites": sites}, lines, sources)
         if finding.kind == UNSUPPORTED:
             unsupported = unsupported or finding
         elif finding.kind == "launch-error" and _place_refused_launch(simulated, finding):
@@ -86,40 +94,52 @@ def _operation(data: Json, source: Source) -> Operation:
     return Operation(**known_fields(Operation, data, launch=launch, predicted=cost))
 
 
-def _finding(data: Json, program: Program) -> Finding:
-    source, message = program.source, data["message"]
+def _stacks(traced: Sequence[Json], own: Sequence[Json]) -> Iterator[causes.Stack]:
+    for data in traced:
+        yield from causes.stacks_in(data["origin"])
+    for data in own:
+        yield from (each.get("stack", ()) for each in (data, *data["sites"]))
+
+
+def _headers(program: Program) -> Iterator[Source]:
+    """The user's other files that hold device code."""
+    for file in dict.fromkeys(program.device_files):
+        name, path = users_name(file, program.source.name), program.path.parent / file
+        if name != program.source.name and not name.startswith("/") and path.is_file():
+            yield replace(Source.read(path), path=Path(name))
+
+
+def _add_cause(data: Json, lines: HostLines, sources: tuple[Source, ...]) -> None:
+    def line_at(stack: causes.Stack) -> str:
+        site = lines.site(stack)
+        name = site and users_name(site["file"], sources[0].name)
+        code = next((each.code_lines for each in sources if each.name == name), [])
+        return "".join(code[site["line"] - 1 : site["line"]]) if site else ""
+
+    parameters = [each for found in kernel_parameters(sources, data["kernel"]) for each in found]
+    cause = causes.find_cause(data, causes.Code(line_at, parameters))
+    data["sites"] += cause.sites
+    data["why"] = cause.why or data["why"]
+
+
+def _finding(data: Json, lines: HostLines, sources: tuple[Source, ...]) -> Finding:
+    message = data["message"]
     details = {key: data[key] for key in _DETAILS if data.get(key) is not None}
     if array := details.get("array"):
-        details["array"] = _array_name(array, details.get("kernel"), source)
+        details["array"] = _array_name(array, details.get("kernel"), sources)
         message = message.replace(f"{array}[", f"{details['array']}[")
-    sites = [
-        Site.from_json({**site, "file": users_name(site["file"], source.name)})
-        for site in data["sites"]
-    ]
+    sites = []
+    for site in data["sites"]:
+        if place := lines.site(site["stack"]) if "stack" in site else site:
+            file = users_name(place["file"], sources[0].name)
+            sites.append(Site.from_json({**site, **place, "file": file}))
     return Finding(**known_fields(Finding, data, message=message, sites=sites, details=details))
 
 
 @functools.lru_cache(maxsize=256)
-def _array_name(array: str | None, kernel: str | None, source: Source) -> str | None:
+def _array_name(array: str | None, kernel: str | None, sources: tuple[Source, ...]) -> str | None:
     numbered = re.fullmatch(r"argument_(\d+)", array or "")
-    return (numbered and kernel and source.parameter_name(kernel, int(numbered[1]) - 1)) or array
-
-
-def _host_sites(program: Path, addresses: list[int]) -> list[Json]:
-    """The innermost of the student's lines in a call stack, if the program's tables tell."""
-    tool = shutil.which("addr2line")
-    if not addresses or not tool:
-        return []
-    # The program is a stranger's, so the tool that parses it is confined.
-    with temporary_folder("reducelab-lines-") as folder:
-        command = [tool, "--inlines", "-e", str(program.absolute()), *map(hex, addresses)]
-        places = run_confined(command, folder, read=[program]).output
-    libraries = [Path("/usr/include"), find_toolchain().root]
-    for file, line in re.findall(r"^(.+):([1-9]\d*)", places, re.M):
-        in_library = any(Path(file).resolve().is_relative_to(each) for each in libraries)
-        if not in_library and not file.endswith((".stub.c", "/entry.cuh", "??")):
-            return [{"file": file, "line": int(line)}]
-    return []
+    return (numbered and kernel and parameter_name(sources, kernel, int(numbered[1]) - 1)) or array
 
 
 def _place_refused_launch(simulated: list[Finding], refusal: Finding) -> bool:

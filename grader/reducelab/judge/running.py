@@ -132,6 +132,7 @@ def run_program(program: Program, options: RunOptions) -> RunResult:
         launches=tuple(read_launch(each, program.source) for each in report["launches"]),
         truncated=report["truncated"] or report["launches_truncated"],
         unjudged=unsupported,
+        compiler_warnings=program.warnings,
     )
 
 

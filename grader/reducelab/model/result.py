@@ -159,6 +159,7 @@ class RunResult:
     launches: tuple[Launch, ...] = ()
     truncated: bool = False
     unjudged: Finding | None = None
+    compiler_warnings: tuple[Finding, ...] = ()
 
     @property
     def verdict(self) -> ExitCode:
@@ -172,6 +173,7 @@ class RunResult:
             "format": formats.JSON_OUTPUT,
             **vars(self),
             "findings": [finding.to_json() for finding in self.findings],
+            "compiler_warnings": [warning.to_json() for warning in self.compiler_warnings],
             "launches": [launch.to_json() for launch in self.launches],
             "unjudged": self.unjudged.to_json() if self.unjudged else None,
         }

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,8 @@ _COMMENT_OR_LITERAL = re.compile(
 # In Shift JIS a letter can end in the byte of a backslash, which would join the next line on.
 _SPLIT_LETTER = re.compile(r"(?<=[^\x00-\x7f])\\$", re.M)
 _BRACKETED = re.compile(r"<[^<>]*>|\[[^][]*\]")
+# `__global__`, or a macro that may stand for it, before the return type.
+_KERNEL_MARK = re.compile(r"__global__|\b[A-Z][A-Z_]+\s+void\b")
 _LAST_WORD = re.compile(r"[\s*&](\w+)\s*(?:=.*)?$", re.S)
 
 
@@ -56,17 +59,28 @@ class Source:
         numbered = enumerate(self.code_lines, start=1)
         return [number for number, line in numbered if re.search(pattern, line)]
 
-    def parameter_name(self, function: str, position: int) -> str | None:
-        """None unless every definition of the function agrees. PTX keeps no such names."""
-        definition = rf"\b{re.escape(function)}\s*\(([^()]*)\)\s*\{{"
-        definitions = re.findall(definition, "\n".join(self.code_lines))
-        names = {_parameter_name(parameters, position) for parameters in definitions}
-        return names.pop() if len(names) == 1 else None
+
+def kernel_parameters(sources: Iterable[Source], kernel: str) -> Iterator[list[str]]:
+    """The declarations in each definition of a kernel. A host function may share its name."""
+    definition = rf"\b{re.escape(kernel)}\s*\(([^()]*)\)\s*\{{"
+    for source in sources:
+        code = "\n".join(source.code_lines)
+        for found in re.finditer(definition, code):
+            start = max(code.rfind(end, 0, found.start()) for end in ";{}") + 1
+            if _KERNEL_MARK.search(code, start, found.start()):
+                yield _declarations(found[1])
 
 
-def _parameter_name(parameters: str, position: int) -> str | None:
+def parameter_name(sources: Iterable[Source], kernel: str, position: int) -> str | None:
+    """None unless every definition of the kernel agrees. PTX keeps no such names."""
+    names = set()
+    for declarations in kernel_parameters(sources, kernel):
+        word = _LAST_WORD.search(declarations[position]) if position < len(declarations) else None
+        names.add(word[1] if word else None)
+    return names.pop() if len(names) == 1 else None
+
+
+def _declarations(parameters: str) -> list[str]:
     while _BRACKETED.search(parameters):
         parameters = _BRACKETED.sub(" ", parameters)
-    declarations = parameters.split(",")
-    word = _LAST_WORD.search(declarations[position]) if position < len(declarations) else None
-    return word[1] if word else None
+    return parameters.split(",")

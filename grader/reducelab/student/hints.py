@@ -10,6 +10,8 @@ _GENERAL = {
     "from it. Compare the function's name and arguments with the starter's.",
     "shared-race": "Look at the two lines in the finding. If one thread reads a slot that another "
     "writes, a barrier must come between the two, on every turn of a loop.",
+    "stream-race": "Work in two streams runs in any order. Put the launch that reads a result in "
+    "the same stream as the one that writes it, or make it wait for an event.",
     "barrier-divergence": "Every thread of the block must reach the same __syncthreads(). Keep the "
     "work inside the `if`, and the barrier outside it.",
     "out-of-bounds": "Work out the index by hand for the last thread of the last block. Each load "

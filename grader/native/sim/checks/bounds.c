@@ -1,5 +1,6 @@
 // out-of-bounds and misaligned, and the writes that are not allowed at all.
 #include "sim/checks/checks.h"
+#include "sim/machine/machine.h"
 
 static void word_outside(Finding *finding, const BadAccess *bad, Place place) {
     const Array *array = bad->array;
@@ -53,16 +54,49 @@ static void word(Finding *finding, const BadAccess *bad, Place place) {
     }
 }
 
+// Whether the address lies a little way past an argument that points to nothing on the device.
+static bool follows_host_pointer(const Run *run, uint64_t address) {
+    enum { LONGEST_HOST_ARRAY = 1 << 30 };
+    for (uint64_t at = 0; at + 8 <= run->parameters.size; at += 8) {
+        uint64_t pointer = read_bits(run->parameters.bytes + at, 8);
+        if (pointer >= PAGE_BYTES && address - pointer < LONGEST_HOST_ARRAY && !heap_nearest(run->machine, pointer))
+            return true;
+    }
+    return false;
+}
+
+// judge/causes.py chooses its advice by this.
+static const char *name_stray(const BadAccess *bad) {
+    enum { LOWEST_HOST_ADDRESS = 1 << 21 };
+    const Array *array = bad->array;
+    if (bad->fault != ACCESS_OUTSIDE && bad->fault != ACCESS_NOWHERE) return NULL;
+    if (array->space == SPACE_SHARED) return "shared";
+    if (array->space != SPACE_GLOBAL) return NULL;
+    if (bad->fault == ACCESS_OUTSIDE) return "outside";
+    if (bad->address < LOWEST_HOST_ADDRESS) return "null";
+    return follows_host_pointer(bad->run, bad->address) ? "host-argument" : "nowhere";
+}
+
 static void on_bad_access(void *findings, const BadAccess *bad) {
     const char *kind = bad->fault == ACCESS_MISALIGNED      ? "misaligned"
                        : bad->fault == ACCESS_CHANGES_INPUT ? "forbidden"
                                                             : "out-of-bounds";
     const Instruction *instruction = bad->who.instruction;
     Finding *finding = finding_error(findings, bad->run->kernel, kind, instruction);
-    if (!finding) return;
     Place place = place_in(bad->array, bad->address - bad->array->address, instruction);
+    int64_t reach = (int64_t)((uint64_t)place.offset + (uint64_t)instruction->size * instruction->elements);
+    if (!finding) {
+        // How far the launch goes tells an array that is too small from a missing bounds check.
+        finding = finding_known(findings, (FindingKey){bad->run->kernel, kind, .first = instruction});
+        if (finding && finding->address == place.address && reach > finding->reach)
+            finding->reach = reach;
+        return;
+    }
     word(finding, bad, place);
     finding_set_place(finding, place);
+    finding->reach = reach;
+    finding->stray = name_stray(bad);
+    if (bad->fault == ACCESS_NOWHERE) finding->address = bad->address;
     finding_note(finding, bad->run->kernel, instruction, "thread %u of block %u %s it here",
                  bad->who.thread, bad->who.block, access_verb(instruction));
 }

@@ -1,6 +1,7 @@
 // The checks, and what they share: the list of findings, and the sources of tainted values.
 #pragma once
 
+#include "sim/checks/origin.h"
 #include "sim/machine/events.h"
 
 extern const Observer BOUNDS_CHECK, BARRIER_CHECK, PROGRESS_CHECK;  // their state is the Findings
@@ -21,6 +22,12 @@ typedef struct {
     char message[300];
     int site_count;
     NotedSite sites[2];
+    // What leads from here to the host code that is to blame.
+    const void *launch_tag;
+    uint64_t address;       // of its array in global memory, or a stray address; otherwise 0
+    uint32_t element_size;  // of its array
+    const char *stray;      // out-of-bounds: where the access went, as bounds.c names it
+    int64_t reach;          // out-of-bounds: the end of the furthest access, as an offset
 } Finding;
 
 // Warnings stop sooner, so that they can never crowd out an error.
@@ -34,6 +41,9 @@ typedef struct {
 typedef struct {
     FindingList now, checkpoint;  // a replay starts again from the checkpoint
     const char *case_label;       // given to each new finding
+    Map launch_tags;  // by kernel id: that of its latest launch
+    OriginWriter *write_origin;  // or NULL
+    void *origin_context;
 } Findings;
 
 // What makes two findings the same one.
@@ -47,7 +57,9 @@ typedef struct {
 
 // A blank finding for the caller to word, or NULL if this one is already known.
 Finding *finding_add(Findings *findings, FindingKey key);
-// The same, for an error at one instruction.
+// The finding with this key, or NULL.
+Finding *finding_known(Findings *findings, FindingKey key);
+// The same as finding_add, for an error at one instruction.
 Finding *finding_error(Findings *findings, const Kernel *kernel, const char *kind,
                        const Instruction *instruction);
 void finding_say(Finding *finding, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -63,6 +75,7 @@ typedef struct {
     const char *array;  // NULL if it has no name
     int64_t offset;
     uint32_t element_size;
+    uint64_t address;  // of the array, if it is in global memory
 } Place;
 
 typedef struct {
@@ -108,6 +121,13 @@ Taint taint_from(Taints *taints, TaintSource source);
 // Adds the second site, where the value was used, if that is in the same module.
 void note_use(Finding *finding, const Kernel *kernel, Use use, const Instruction *instruction);
 void taints_free(Taints *taints);
+
+typedef struct {
+    Findings *findings;
+    uint32_t *parted_warps;  // a bit a warp, by Block.slot; NULL if the kernel needs no check
+} ActiveMasks;
+
+extern const Observer ACTIVE_MASK_CHECK;
 
 // The state of READ_ONLY_LOAD_CHECK. Apart from `taints`, it lasts for one run.
 typedef struct {

@@ -19,26 +19,37 @@ static uint64_t site_hash(const Kernel *kernel, const Instruction *instruction) 
     return hash_pair((uintptr_t)kernel->module, location_of(kernel->module, instruction)->site);
 }
 
+static uint64_t key_hash(FindingKey key) {
+    uint64_t sites =
+        site_hash(key.kernel, key.first) + (key.second ? site_hash(key.kernel, key.second) : 0);
+    return hash_pair(hash_text(key.kind, strlen(key.kind)), sites);
+}
+
+Finding *finding_known(Findings *findings, FindingKey key) {
+    uint64_t hash = key_hash(key);
+    for (uint32_t i = 0; i < findings->now.count; i++)
+        if (findings->now.items[i].key == hash) return &findings->now.items[i];
+    return NULL;
+}
+
 // An error takes the place of a warning about the same lines.
 Finding *finding_add(Findings *findings, FindingKey key) {
     FindingList *list = &findings->now;
-    uint64_t sites =
-        site_hash(key.kernel, key.first) + (key.second ? site_hash(key.kernel, key.second) : 0);
-    uint64_t hash = hash_pair(hash_text(key.kind, strlen(key.kind)), sites);
-    Finding *finding = list->items, *end = list->items + list->count;
-    while (finding < end && finding->key != hash) finding++;
+    Finding *finding = finding_known(findings, key), *end = list->items + list->count;
+    if (!finding) finding = end;
     if (finding < end && key.is_warning && !finding->is_warning) return NULL;
     uint64_t count = finding < end && key.is_warning == finding->is_warning ? ++finding->count : 1;
     if (count > 1 && key.breadth <= finding->breadth) return NULL;
     if (finding == end && list->count >= (key.is_warning ? MAX_WITH_WARNINGS : MAX_FINDINGS))
         return NULL;
     list->count += finding == end;
-    *finding = (Finding){.key = hash,
+    *finding = (Finding){.key = key_hash(key),
                          .count = count,
                          .breadth = key.breadth,
                          .kind = key.kind,
                          .is_warning = key.is_warning,
                          .why = "",
+.launch_tag = map_get_pointer(&findings->launch_tags, key.kernel->id),
                          .kernel = key.kernel->function->name,
                          .case_label = findings->case_label};
     return finding;
@@ -68,7 +79,7 @@ void finding_note(Finding *finding, const Kernel *kernel, const Instruction *ins
 
 Place place_in(const Array *array, uint64_t offset, const Instruction *instruction) {
     uint32_t element_size = array->element_size ? array->element_size : instruction->size;
-    return (Place){array->name, (int64_t)offset, element_size};
+    return (Place){array->name, (int64_t)offset, element_size, array->space == SPACE_GLOBAL ? array->address : 0};
 }
 
 Place place_of(const Access *access, uint64_t at) {
@@ -91,6 +102,8 @@ Phrase place_phrase(Place place) {
 void finding_set_place(Finding *finding, Place place) {
     finding->array = place.array;
     finding->offset = place.offset;
+    finding->address = place.address;
+    finding->element_size = place.element_size;
 }
 
 const char *access_verb(const Instruction *instruction) {
@@ -99,7 +112,18 @@ const char *access_verb(const Instruction *instruction) {
                                          : "atomically updates";
 }
 
-static void write_finding(Json *json, const Finding *finding) {
+static void write_origin(Json *json, const Findings *findings, const Finding *finding) {
+    json_open(json, "origin", '{');
+    json_string(json, "stray", finding->stray);
+    json_int(json, "offset", finding->offset);
+    json_int(json, "reach", finding->reach);
+    json_uint(json, "element_size", finding->element_size);
+    json_bool(json, "is_global", finding->address != 0);
+    findings->write_origin(findings->origin_context, json, finding->launch_tag, finding->address);
+    json_close(json, '}');
+}
+
+static void write_finding(Json *json, const Findings *findings, const Finding *finding) {
     json_open(json, NULL, '{');
     json_string(json, "kind", finding->kind);
     json_string(json, "severity", finding->is_warning ? "warning" : "error");
@@ -122,6 +146,7 @@ static void write_finding(Json *json, const Finding *finding) {
         json_int(json, "offset", finding->offset);
     else
         json_string(json, "offset", NULL);
+    if (findings->write_origin) write_origin(json, findings, finding);
     json_close(json, '}');
 }
 
@@ -130,6 +155,6 @@ void findings_write(const Findings *findings, Json *json, const char *key) {
     json_open(json, key, '[');
     for (int warnings = 0; warnings <= 1; warnings++)
         for (uint32_t i = 0; i < list->count; i++)
-            if (list->items[i].is_warning == warnings) write_finding(json, &list->items[i]);
+            if (list->items[i].is_warning == warnings) write_finding(json, findings, &list->items[i]);
     json_close(json, ']');
 }

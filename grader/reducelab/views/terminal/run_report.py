@@ -37,7 +37,8 @@ _COLUMNS: dict[str, Callable[[Totals], str]] = {
 
 def print_run(result: RunResult, listing: Listing, gpu: GpuProfile, multiprocessors: int) -> None:
     """`multiprocessors` is how many the program was told of, or 0 for the simulator's few."""
-    blocks = [finding_lines(finding, listing) for finding in result.findings]
+    blocks = [finding_lines(each, listing, "nvcc warns") for each in result.compiler_warnings]
+    blocks += [finding_lines(finding, listing) for finding in result.findings]
     if result.unjudged:
         blocks.append(finding_lines(result.unjudged, listing, "cannot simulate"))
     blocks.append(_predicted_times(result.launches, gpu, multiprocessors))

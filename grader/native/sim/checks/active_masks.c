@@ -1,0 +1,82 @@
+// bad-warp-mask, as a warning: __activemask() is trusted to name the whole warp after a branch.
+//
+// The simulator brings lanes together again where their paths join, and a GPU usually does. Nothing
+// promises it. So this follows whether a warp's lanes have parted since they last synchronised, and
+// warns if the mask that they then read goes to a shuffle that counts on fixed lanes.
+#include "sim/checks/checks.h"
+
+static bool reads_active_mask(const Instruction *instruction) {
+    return instruction->op == OP_SPECIAL && instruction->variant == SPECIAL_ACTIVE_MASK;
+}
+
+// The first shuffle by a distance that takes this __activemask() for its mask, or NULL.
+static const Instruction *shuffle_using(const Kernel *kernel, const Instruction *query) {
+    const Instruction *code = kernel->module->code.items;
+    if (query->pc < kernel->function->first || location_of(kernel->module, query)->in_library)
+        return NULL;
+    for (uint32_t pc = query->pc; pc < kernel->function->end; pc++) {
+        Operand mask = code[pc].source[3];
+        if (code[pc].op == OP_SHUFFLE && code[pc].variant != SHUFFLE_INDEX &&
+            mask.kind == OPERAND_REGISTER && mask.row == query->result[0].row)
+            return &code[pc];
+    }
+    return NULL;
+}
+
+static void on_run_begins(void *state, Run *run) {
+    ActiveMasks *check = state;
+    const Function *function = run->kernel->function;
+    const Instruction *code = run->module->code.items;
+    for (uint32_t pc = function->first; pc < function->end && !check->parted_warps; pc++)
+        if (reads_active_mask(&code[pc]) && shuffle_using(run->kernel, &code[pc]))
+            check->parted_warps = allocate_zeroed(run->resident_limit, sizeof(uint32_t));
+}
+
+static void on_run_ends(void *state, Run *run) {
+    (void)run;
+    ActiveMasks *check = state;
+    free(check->parted_warps);
+    check->parted_warps = NULL;
+}
+
+static void on_block_begins(void *state, Block *block) {
+    ActiveMasks *check = state;
+    if (!check->parted_warps) return;
+    check->parted_warps[block->slot] = 0;
+    block->emits_instructions = true;
+}
+
+static void report(Findings *findings, const Warp *warp, const Instruction *query) {
+    const Kernel *kernel = warp->run->kernel;
+    const Instruction *shuffle = shuffle_using(kernel, query);
+    if (!shuffle) return;
+    Finding *finding =
+        finding_add(findings, (FindingKey){kernel, "bad-warp-mask", true, shuffle, NULL, 0});
+    if (!finding) return;
+    finding_say(finding, "__activemask() may not name every lane that this shuffle counts on");
+    finding_note(finding, kernel, query, "warp %u of block %u asks here, after its lanes parted",
+                 warp->index, warp->block->id);
+    finding_note(finding, kernel, shuffle, "the answer is this shuffle's mask");
+    finding->why =
+        "It names the lanes that happen to be together, and after a branch or an uneven loop they "
+        "need not be. Use 0xffffffff, or take a __ballot_sync before the branch.";
+}
+
+static void on_instruction(void *state, Warp *warp, const Instruction *instruction,
+                           LaneMask lanes) {
+    ActiveMasks *check = state;
+    if (!check->parted_warps || !lanes) return;
+    uint32_t *parted = &check->parted_warps[warp->block->slot], bit = 1U << warp->index;
+    if (warp->active != warp->alive)
+        *parted |= bit;
+    else if (instruction->op == OP_BARRIER || instruction->op == OP_WARP_BARRIER ||
+             instruction->op == OP_VOTE)
+        *parted &= ~bit;
+    else if (*parted & bit && reads_active_mask(instruction))
+        report(check->findings, warp, instruction);
+}
+
+const Observer ACTIVE_MASK_CHECK = {.run_begins = on_run_begins,
+                                    .run_ends = on_run_ends,
+                                    .block_begins = on_block_begins,
+                                    .instruction = on_instruction};

@@ -1,0 +1,49 @@
+"""Turns host call stacks into the user's lines."""
+
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from reducelab.base.formats import Json
+from reducelab.base.temporary import temporary_folder
+from reducelab.toolchain.confined import run_confined
+from reducelab.toolchain.discovery import find_toolchain
+
+_ADDRESS = re.compile(r"^0x([0-9a-f]+)$", re.M)
+_PLACE = re.compile(r"^(.+):([1-9]\d*)", re.M)
+
+
+class HostLines:
+    """Looks up many stacks at once, since each run of addr2line reads the whole program."""
+
+    def __init__(self, program: Path, stacks: Iterable[Sequence[int]]) -> None:
+        self._lines = _own_lines(program, {address for stack in stacks for address in stack})
+
+    def site(self, stack: Sequence[int]) -> Json | None:
+        """The innermost of the user's lines in the stack, if the program's tables tell."""
+        return next(filter(None, map(self._lines.get, stack)), None)
+
+
+def _own_lines(program: Path, addresses: set[int]) -> dict[int, Json | None]:
+    tool = shutil.which("addr2line")
+    if not addresses or not tool:
+        return {}
+    # The program is a stranger's, so the tool that parses it is confined.
+    with temporary_folder("reducelab-lines-") as folder:
+        command = [tool, "--inlines", "--addresses", "-e", str(program.absolute())]
+        output = run_confined([*command, *map(hex, addresses)], folder, read=[program]).output
+    _, *parts = _ADDRESS.split(output)
+    return {
+        int(address, 16): _first_own_line(places)
+        for address, places in zip(parts[::2], parts[1::2], strict=True)
+    }
+
+
+def _first_own_line(places: str) -> Json | None:
+    libraries = [Path("/usr/include"), find_toolchain().root]
+    for file, line in _PLACE.findall(places):
+        in_library = any(Path(file).resolve().is_relative_to(each) for each in libraries)
+        if not in_library and not file.endswith((".stub.c", "/entry.cuh", "??")):
+            return {"file": file, "line": int(line)}
+    return None
