@@ -66,7 +66,8 @@ static Error release(void *pointer, bool pinned, Stream stream, unsigned flags) 
     if (!pointer) return SUCCESS;
     Place place = locate(pointer);
     if (pinned != (place == PLACE_PINNED))
-        return reducelab_misuse(pinned ? MISUSE_FREE_UNPINNED : MISUSE_FREE_PINNED, ERROR_INVALID_VALUE);
+        return reducelab_misuse(pinned ? MISUSE_FREE_UNPINNED : MISUSE_FREE_PINNED,
+                                ERROR_INVALID_VALUE);
     Reply reply = ASK_IN(stream, REQUEST_FREE, (uint64_t)pointer, flags);
     reducelab_renew_guards();
     if (reply.status == SUCCESS && place != PLACE_DEVICE) munmap(pointer, reply.values[0]);

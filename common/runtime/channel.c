@@ -46,7 +46,9 @@ void reducelab_capture_stack(HostStack *stack) {
 }
 
 Reply reducelab_ask(const Question *question) {
-    Request request = {.kind = question->kind, .payload_bytes = question->payload_bytes, .stream = question->stream};
+    Request request = {.kind = question->kind,
+                       .payload_bytes = question->payload_bytes,
+                       .stream = question->stream};
     memcpy(request.values, question->values, sizeof request.values);
     if (question->stack)
         request.stack = *question->stack;
@@ -91,8 +93,7 @@ __attribute__((constructor(101))) static void prepare_process(void) {
     static char signal_stack[SIGNAL_STACK_BYTES];  // the usual one may be what overflowed
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGSYS, SIGXCPU};
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
-    struct sigaction action = {.sa_sigaction = report_signal,
-                               .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    struct sigaction action = {.sa_sigaction = report_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) sigaction(fatal[i], &action, NULL);
     setvbuf(stdout, NULL, _IOLBF, 0);  // as on a terminal, a crash loses no finished line
 }

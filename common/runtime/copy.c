@@ -96,7 +96,8 @@ Error cudaMemcpy2DAsync(char *to, size_t to_pitch, const char *from, size_t from
 
 // A value such as 0x3f3f3f3f is no byte, but gives just what it says.
 static bool is_one_byte(int value) {
-    return (value >= INT8_MIN && value <= UINT8_MAX) || (uint32_t)value == (uint8_t)value * 0x01010101U;
+    return (value >= INT8_MIN && value <= UINT8_MAX) ||
+           (uint32_t)value == (uint8_t)value * 0x01010101U;
 }
 
 static Error fill_rows(char *to, size_t pitch, int value, size_t width, size_t height,
@@ -107,7 +108,9 @@ static Error fill_rows(char *to, size_t pitch, int value, size_t width, size_t h
     reducelab_begin_operation();
     Error error = SUCCESS;
     for (size_t row = 0; !error && row < height; row++)
-        error = ASK_IN(stream, REQUEST_MEMSET, (uint64_t)to + row * pitch, width, (uint8_t)value, flags).status;
+        error =
+            ASK_IN(stream, REQUEST_MEMSET, (uint64_t)to + row * pitch, width, (uint8_t)value, flags)
+                .status;
     reducelab_end_operation();
     return reducelab_note(error);
 }

@@ -53,9 +53,9 @@ static Error launch(const void *function, const LaunchConfig *config, void **arg
 
     size_t size = sizeof message.shape + layout->parameter_bytes;
     reducelab_begin_operation();
-    Reply reply =
-        reducelab_ask(&(Question){REQUEST_LAUNCH, .values = {kernel->id}, .payload = &message,
-                                  .payload_bytes = size, .stack = stack, .stream = reducelab_stream(config->stream)});
+    Reply reply = reducelab_ask(&(Question){
+        REQUEST_LAUNCH, .values = {kernel->id}, .payload = &message, .payload_bytes = size,
+        .stack = stack, .stream = reducelab_stream(config->stream)});
     reducelab_end_operation();
     return reducelab_note(reply.status);
 }

@@ -73,13 +73,10 @@ static void step_once(ucontext_t *context) {
 }
 #endif
 
-// The guard may be gone already, if another thread has just waited. Only managed and pinned pages
-// lie in the shared file's range, so any mapped page there may be opened.
+// The list cannot tell, since another thread may have waited and emptied it after the fault. But
+// nothing else is ever mapped at the device's addresses.
 static bool is_ours(uint64_t address) {
-    if (address - PROTOCOL_SHARED_BASE < PROTOCOL_SHARED_SPAN) return true;
-    for (size_t i = 0; i < guard_count; i++)
-        if (address >= guards[i].start && address < guards[i].end) return true;
-    return false;
+    return address - (PROTOCOL_SHARED_BASE - PROTOCOL_SHARED_SPAN) < 2 * PROTOCOL_SHARED_SPAN;
 }
 
 static bool on_fault(const siginfo_t *info, void *context) {
@@ -115,8 +112,10 @@ void reducelab_renew_guards(void) {
     if (!is_wanted) return;
     pthread_mutex_lock(&lock);
     open_pages();
-    Reply reply = reducelab_ask(&(Question){.kind = REQUEST_GUARDS, .answer = guards,
-                                            .answer_room = sizeof guards, .stack = &(HostStack){{0}}});
+    Reply reply = reducelab_ask(&(Question){.kind = REQUEST_GUARDS,
+                                            .answer = guards,
+                                            .answer_room = sizeof guards,
+                                            .stack = &(HostStack){{0}}});
     guard_count = reply.payload_bytes / sizeof *guards;
     steps_since_call = 0;
     close_pages();

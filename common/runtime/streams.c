@@ -40,7 +40,8 @@ StreamId reducelab_stream(Stream handle) {
 }
 
 static Error check_event(const Event *event) {
-    return event && !event->is_destroyed ? SUCCESS : reducelab_misuse(MISUSE_EVENT, ERROR_INVALID_HANDLE);
+    return event && !event->is_destroyed ? SUCCESS
+                                         : reducelab_misuse(MISUSE_EVENT, ERROR_INVALID_HANDLE);
 }
 
 static Error wait_for(WaitKind kind, Stream stream, uint64_t event) {
@@ -89,7 +90,8 @@ Error cudaStreamCreate(StreamSettings **stream) {
 }
 
 Error cudaStreamDestroy(StreamSettings *stream) {
-    if (is_built_in(stream) || stream->is_destroyed) return reducelab_misuse(MISUSE_STREAM, ERROR_INVALID_HANDLE);
+    if (is_built_in(stream) || stream->is_destroyed)
+        return reducelab_misuse(MISUSE_STREAM, ERROR_INVALID_HANDLE);
     stream->is_destroyed = true;
     return SUCCESS;
 }
@@ -154,7 +156,9 @@ static bool is_timed(const Event *event) {
 }
 
 Error cudaEventElapsedTime(float *milliseconds, const Event *start, const Event *end) {
-    if (!is_timed(start) || !is_timed(end)) return reducelab_misuse(MISUSE_UNTIMED_EVENT, ERROR_INVALID_HANDLE);
+    if (!is_timed(start) || !is_timed(end))
+        return reducelab_misuse(MISUSE_UNTIMED_EVENT, ERROR_INVALID_HANDLE);
+    ASK(REQUEST_MISUSE, MISUSE_UNAWAITED_EVENT, end->number);
     *milliseconds = (float)(int64_t)(end->nanoseconds - start->nanoseconds) / 1e6F;
     return SUCCESS;
 }

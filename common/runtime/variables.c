@@ -46,7 +46,7 @@ Error cudaMemcpyToSymbol(const void *shadow, const void *from, size_t size, size
 }
 
 Error cudaMemcpyToSymbolAsync(const void *shadow, const void *from, size_t size, size_t offset,
-                         CopyKind kind, Stream stream) {
+                              CopyKind kind, Stream stream) {
     return copy_to(shadow, from, size, offset, kind, stream, CALL_IS_ASYNC);
 }
 
@@ -56,6 +56,6 @@ Error cudaMemcpyFromSymbol(void *to, const void *shadow, size_t size, size_t off
 }
 
 Error cudaMemcpyFromSymbolAsync(void *to, const void *shadow, size_t size, size_t offset,
-                           CopyKind kind, Stream stream) {
+                                CopyKind kind, Stream stream) {
     return copy_from(to, shadow, size, offset, kind, stream, CALL_IS_ASYNC);
 }

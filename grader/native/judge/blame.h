@@ -5,7 +5,12 @@
 #include "protocol.h"
 #include "sim/ptx/module.h"
 
-enum { BLAME_MAX_FINDINGS = 32, BLAME_MAX_MESSAGE = 256, BLAME_MAX_LABEL = 64, BLAME_MAX_SITES = 4 };
+enum {
+    BLAME_MAX_FINDINGS = 32,
+    BLAME_MAX_MESSAGE = 256,
+    BLAME_MAX_LABEL = 64,
+    BLAME_MAX_SITES = 4
+};
 
 // A further line that a finding names: in host code if it has a stack, and otherwise in a kernel.
 typedef struct {

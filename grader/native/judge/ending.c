@@ -91,7 +91,8 @@ void ending_by_signal(Session *session, const Request *report) {
                      confine_describe_call((long)report->values[2]));
     } else if (number == SIGSEGV && touched) {
         ending_blame(session, SESSION_CRASHED, stack,
-                     "Only kernels and calls such as cudaMemset and cudaMemcpy can reach it. Thrust runs on the host if it is given plain pointers and no thrust::device.",
+                     "Only kernels and calls such as cudaMemset and cudaMemcpy can reach it. "
+                     "Thrust runs on the host if it is given plain pointers and no thrust::device.",
                      "host code touched %s%sdevice memory", touched->name ? touched->name : "",
                      touched->name ? ", which is " : "");
     } else if (number == SIGSEGV && record) {
@@ -104,7 +105,8 @@ void ending_by_signal(Session *session, const Request *report) {
         ending_blame(session, SESSION_CRASHED, stack, NULL, "host code %s (%s)",
                      describe_signal(number), strsignal((int)number));
     }
-    if (was_live && number == SIGSEGV) misuse_note_allocation(&session->blame.findings[session->blame.count - 1], record);
+    if (was_live && number == SIGSEGV)
+        misuse_note_allocation(&session->blame.findings[session->blame.count - 1], record);
     session->child.status = W_EXITCODE(0, (int)number);  // it was dying of this when we killed it
 }
 

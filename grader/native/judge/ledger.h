@@ -16,9 +16,9 @@ typedef struct {
     Holder holder;
     Place place;
     bool read_only;
-    const char *name;  // of lent memory
+    const char *name;          // of lent memory
     bool is_managed_variable;  // on the device, with a copy that the host keeps
-    void *mapping;     // the judge's view of managed or pinned memory
+    void *mapping;             // the judge's view of managed or pinned memory
 } LedgerEntry;
 
 typedef VECTOR(LedgerEntry) Ledger;

@@ -6,34 +6,45 @@
 
 static const struct {
     const char *message, *why;
+    bool is_warning;  // the call succeeds
 } MISUSES[MISUSE_COUNT] = {
-    [MISUSE_NULL_RESULT] = {"this allocation fails, as it has nowhere to put the address",
+    [MISUSE_NULL_RESULT] = {.message =
+                                "this allocation fails, as it has nowhere to put the address",
                             "Pass the address of the pointer: cudaMalloc(&pointer, bytes)."},
-    [MISUSE_DIRECTION] = {"this copy fails, as it cannot go in that direction",
+    [MISUSE_DIRECTION] = {.message = "this copy fails, as it cannot go in that direction",
                           "A copy to a symbol goes to the device, and one from a symbol leaves it. "
                           "cudaMemcpyDefault suits every copy."},
-    [MISUSE_PITCH] = {"this call fails, as its rows are wider than their pitch",
+    [MISUSE_PITCH] = {.message = "this call fails, as its rows are wider than their pitch",
                       "The pitch is the distance from one row to the next. It and the width are "
                       "both in bytes."},
-    [MISUSE_SYMBOL] = {"this call fails, as it was not given a __device__ or __constant__ variable",
-                       "Pass the variable itself, with no & and no quotes."},
-    [MISUSE_PAST_SYMBOL] = {"this copy fails, as it runs past the end of the variable",
+    [MISUSE_SYMBOL] =
+        {.message = "this call fails, as it was not given a __device__ or __constant__ variable",
+         "Pass the variable itself, with no & and no quotes."},
+    [MISUSE_PAST_SYMBOL] = {.message = "this copy fails, as it runs past the end of the variable",
                             "The size and the offset are both in bytes."},
-    [MISUSE_FREE_PINNED] = {"this free fails, as the memory is pinned",
+    [MISUSE_FREE_PINNED] = {.message = "this free fails, as the memory is pinned",
                             "What cudaMallocHost or cudaHostAlloc gave needs cudaFreeHost."},
-    [MISUSE_FREE_UNPINNED] = {"this cudaFreeHost fails, as the memory is not pinned, or is freed",
-                              "It takes only what cudaMallocHost or cudaHostAlloc gave, and only "
-                              "once. Device and managed memory need cudaFree."},
-    [MISUSE_STREAM] = {"this stream was never created, or has been destroyed",
+    [MISUSE_FREE_UNPINNED] =
+        {.message = "this cudaFreeHost fails, as the memory is not pinned, or is freed",
+         "It takes only what cudaMallocHost or cudaHostAlloc gave, and only "
+         "once. Device and managed memory need cudaFree."},
+    [MISUSE_STREAM] = {.message = "this stream was never created, or has been destroyed",
                        "A stream lasts from cudaStreamCreate to cudaStreamDestroy."},
-    [MISUSE_EVENT] = {"this call fails, as its event was never created, or has been destroyed",
+    [MISUSE_EVENT] = {.message =
+                          "this call fails, as its event was never created, or has been destroyed",
                       "An event lasts from cudaEventCreate to cudaEventDestroy."},
-    [MISUSE_UNTIMED_EVENT] = {"cudaEventElapsedTime fails, as one of its events holds no time",
+    [MISUSE_UNTIMED_EVENT] = {.message =
+                                  "cudaEventElapsedTime fails, as one of its events holds no time",
                               "Both need a cudaEventRecord first, and neither may have "
                               "cudaEventDisableTiming."},
-    [MISUSE_WIDE_MEMSET] = {"this memset repeats only the lowest byte of its value",
+    [MISUSE_UNAWAITED_EVENT] =
+        {.message = "cudaEventElapsedTime is called before the host has waited for its event",
+         "On a GPU it fails if the work is still running. Call cudaEventSynchronize first.",
+         true},
+    [MISUSE_WIDE_MEMSET] = {.message = "this memset repeats only the lowest byte of its value",
                             "cudaMemset(pointer, byte, size) sets bytes, not elements. For any "
-                            "other value, copy it from the host or store it from a kernel."},
+                            "other value, copy it from the host or store it from a kernel.",
+                            true},
 };
 
 // In a lab the call is charged through the answer that it spoils.
@@ -46,8 +57,11 @@ static void report(Session *session, Blame *blame) {
 DeviceStatus serve_misuse(Session *session, Exchange *exchange) {
     uint64_t misuse = exchange->request.values[0];
     if (misuse >= MISUSE_COUNT) return DEVICE_INVALID_VALUE;
+    if (misuse == MISUSE_UNAWAITED_EVENT &&
+        stream_order_host_has_awaited(&session->unfinished.order, exchange->request.values[1]))
+        return DEVICE_OK;
     Blame blame = {.why = MISUSES[misuse].why,
-                   .is_warning = misuse == MISUSE_WIDE_MEMSET,
+                   .is_warning = MISUSES[misuse].is_warning,
                    .stack = exchange->request.stack};
     SAY(&blame, "%s", MISUSES[misuse].message);
     report(session, &blame);
@@ -74,16 +88,18 @@ static bool word_pointer(Session *session, Blame *blame, const char *noun, uint6
     if (entry) {
         SAY(blame, "this %s of %" PRIu64 " bytes fails, as the allocation has room for %" PRIu64,
             noun, size, entry->address + entry->size - address);
-        blame->why = "The call changes nothing. Its size and the allocation's are both in bytes, "
-                     "while adding to a pointer counts elements.";
+        blame->why =
+            "The call changes nothing. Its size and the allocation's are both in bytes, "
+            "while adding to a pointer counts elements.";
     } else if (record) {
         SAY(blame, "this %s fails, as the memory has been freed", noun);
         blame->why = record->was_reset ? "No pointer outlives cudaDeviceReset(). Call it last."
                                        : "Free memory once, after its last use.";
     } else if (!address) {
         SAY(blame, "this %s fails, as it was given a null pointer", noun);
-        blame->why = "Allocate the memory first, and check that the allocation succeeded. A "
-                     "function that allocates must be given the pointer's address, not a copy.";
+        blame->why =
+            "Allocate the memory first, and check that the allocation succeeded. A "
+            "function that allocates must be given the pointer's address, not a copy.";
         if (history->failed_allocation)
             blame_note_host(blame, history->failed_allocation,
                             "this allocation of %" PRIu64 " bytes failed", history->failed_bytes);
@@ -100,7 +116,7 @@ void misuse_of_copy(Session *session, const Request *request, bool is_target) {
     Blame blame = {.stack = request->stack};
     if (!word_pointer(session, &blame, "copy", is_target ? to : from, size)) {
         const LedgerEntry *other = ledger_find(&session->ledger, is_target ? from : to, 0);
-        SAY(&blame, "this copy fails, as its direction puts the %s on the device, but it is not",
+        SAY(&blame, "this copy fails, as its %s is not device memory",
             is_target ? "destination" : "source");
         blame.why = !other || other->place == PLACE_PINNED ? DEVICE_POINTERS
                     : is_target ? "cudaMemcpy takes the destination first, so these pointers mean "
@@ -122,8 +138,9 @@ void misuse_of_memset(Session *session, const Operation *fill) {
 }
 
 void misuse_of_free(Session *session, const Operation *release) {
-    Blame blame = {.why = "It needs the very pointer that cudaMalloc gave. Memory from malloc or "
-                          "new needs free or delete.",
+    Blame blame = {.why =
+                       "It needs the very pointer that cudaMalloc gave. Memory from malloc or "
+                       "new needs free or delete.",
                    .stack = release->stack};
     if (ledger_find(&session->ledger, release->to, 0) ||
         !word_pointer(session, &blame, "free", release->to, 0))

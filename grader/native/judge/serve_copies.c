@@ -29,7 +29,8 @@ DeviceStatus serve_memset(Session *session, Exchange *exchange) {
     const LedgerEntry *target = ledger_find(&session->ledger, fill.to, fill.size);
     bool host_waits = !(exchange->request.values[3] & CALL_IS_ASYNC) &&
                       (target->place != PLACE_DEVICE || target->is_managed_variable);
-    streams_add_transfer(session, &exchange->request, "memset", (ByteMove){fill.to, 0, fill.size, host_waits});
+    streams_add_transfer(session, &exchange->request, "memset",
+                         (ByteMove){fill.to, 0, fill.size, host_waits});
     return DEVICE_OK;
 }
 
@@ -43,7 +44,8 @@ typedef struct {
 static CopyEnd copy_end(const Session *session, uint64_t address, uint64_t size, bool is_claimed) {
     const LedgerEntry *entry = ledger_find(&session->ledger, address, 0);
     if (!entry)
-        return (CopyEnd){PLACE_HOST, is_claimed, address && !is_claimed && !history_find(&session->history, address)};
+        return (CopyEnd){PLACE_HOST, is_claimed,
+                         address && !is_claimed && !history_find(&session->history, address)};
     return (CopyEnd){entry->is_managed_variable ? PLACE_MANAGED : entry->place,
                      entry->place == PLACE_DEVICE,
                      ledger_find(&session->ledger, address, size) != NULL};
@@ -69,7 +71,8 @@ DeviceStatus serve_begin_copy(Session *session, Exchange *exchange) {
     bool is_valid = target.is_valid && source.is_valid;
     if (session->fault) return session->fault;
     // A lab's copy is refused later, which puts it among the call's operations.
-    if (!is_valid && !session->options.whole_program) return to && from ? DEVICE_OK : DEVICE_INVALID_VALUE;
+    if (!is_valid && !session->options.whole_program)
+        return to && from ? DEVICE_OK : DEVICE_INVALID_VALUE;
     if (!is_valid) {
         misuse_of_copy(session, request, !target.is_valid);
         return DEVICE_INVALID_VALUE;

@@ -108,7 +108,8 @@ DeviceStatus serve_launch(Session *session, Exchange *exchange) {
     operation.reads_input =
         !session->options.whole_program && is_given_input(session, operation.data, operation.size);
     if (session->options.simulated && !session->fault)
-        sim_tag_launch(session->device, kernel->id, history_add_launch(&session->history, &operation));
+        sim_tag_launch(session->device, kernel->id,
+                       history_add_launch(&session->history, &operation));
     DeviceStatus status = submit_operation(session, &operation, DEVICE_OK);
     if (!status) streams_add_launch(session, &exchange->request, kernel->symbol);
     return status;

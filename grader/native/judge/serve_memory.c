@@ -31,7 +31,8 @@ DeviceStatus memory_reserve(Session *session, LedgerEntry *entry) {
 static void remember(Session *session, const Exchange *exchange) {
     const Request *request = &exchange->request;
     if (!session->options.simulated || session->fault || request->values[0] == 0) return;
-    history_add_allocation(&session->history, exchange->reply.values[0], request->values[0], &request->stack);
+    history_add_allocation(&session->history, exchange->reply.values[0], request->values[0],
+                           &request->stack);
     if (session->options.whole_program) misuse_check_size(session, request);
 }
 
@@ -118,7 +119,8 @@ DeviceStatus serve_free(Session *session, Exchange *exchange) {
     DeviceStatus status = submit_operation(session, &release, DEVICE_OK);
     if (status) return status;
     if (exchange->request.values[1] & CALL_IS_ASYNC)
-        streams_add_transfer(session, &exchange->request, "free", (ByteMove){release.to, .size = release.size});
+        streams_add_transfer(session, &exchange->request, "free",
+                             (ByteMove){release.to, .size = release.size});
     else
         stream_order_host_waits_for_device(&session->unfinished.order);
     forget(session, found, &release.stack, false);

@@ -19,7 +19,8 @@ void streams_add_transfer(Session *session, const Request *request, const char *
     add_extent(session, &work.extents, TOUCH_WRITE, (ByteRange){to, to + size});
     add_extent(session, &work.extents, TOUCH_READ, (ByteRange){from, from + size});
     unfinished_add(&session->unfinished, work, &session->blame);
-    if (move.host_waits) stream_order_host_waits_for_stream(&session->unfinished.order, work.stream);
+    if (move.host_waits)
+        stream_order_host_waits_for_stream(&session->unfinished.order, work.stream);
 }
 
 void streams_add_launch(Session *session, const Request *request, const char *symbol) {

@@ -36,7 +36,8 @@ Session *session_create(const SessionOptions *options) {
 
 static void prepare(Session *session, Device *device) {
     session->device = device;
-    if (session->options.simulated) sim_set_origin_writer(device, history_write_origin, &session->history);
+    if (session->options.simulated)
+        sim_set_origin_writer(device, history_write_origin, &session->history);
     if (!session->options.whole_program) return;
     // If the submission could shrink this file, the judge would fault on its own mapping.
     session->shared_file = memfd_create("reducelab-managed", MFD_CLOEXEC | MFD_ALLOW_SEALING);

@@ -21,7 +21,7 @@ typedef struct {
     bool echo;             // also pass its output on to the judge's own, as it comes
     bool simulated;        // the device came from sim_create
     bool checks_host;  // looks for failed calls, and races with streams; needs a simulated device
-    Model *model;          // if set, it keeps the simulated device's clock
+    Model *model;      // if set, it keeps the simulated device's clock
     SessionLimits limits;
     // Told of each operation before and after it runs (or is buffered).
     void (*before)(void *context, const Operation *);

@@ -51,6 +51,13 @@ void stream_order_host_sees(StreamOrder *order, StreamEpoch epoch) {
     join(&order->host, &order->streams[epoch.stream]);
 }
 
+bool stream_order_host_has_awaited(const StreamOrder *order, uint64_t event) {
+    const EventClock *recorded = order->events[event % ORDER_EVENTS];
+    for (int i = 0; recorded && !recorded->is_shared && i < ORDER_STREAMS; i++)
+        if (recorded->clock.counts[i] > order->host.counts[i]) return false;
+    return true;
+}
+
 void stream_order_free(StreamOrder *order) {
     for (int i = 0; i < ORDER_EVENTS; i++) free(order->events[i]);
 }

@@ -51,6 +51,7 @@ void stream_order_host_waits_for_stream(StreamOrder *order, StreamId stream);
 void stream_order_host_waits_for_device(StreamOrder *order);
 // The host has seen the result of some work in this stream.
 void stream_order_host_sees(StreamOrder *order, StreamEpoch epoch);
+bool stream_order_host_has_awaited(const StreamOrder *order, uint64_t event);
 void stream_order_free(StreamOrder *order);
 
 static inline bool epoch_precedes(StreamEpoch epoch, const StreamClock *clock) {

@@ -13,10 +13,10 @@ typedef struct {
     Taints taints;
     ReadOnlyLoads read_only_loads;
     ActiveMasks active_masks;
-    Profile profile;      // of the latest launch
-    Trace trace;          // likewise
-    Sampler sampler;      // likewise
-    Recording recording;  // likewise
+    Profile profile;         // of the latest launch
+    Trace trace;             // likewise
+    Sampler sampler;         // likewise
+    Recording recording;     // likewise
     ExtentRecorder extents;  // likewise
 } Sim;
 

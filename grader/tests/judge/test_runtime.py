@@ -21,6 +21,8 @@ SCENARIOS = [
     "cooperative-launches",
     "host-threads",
 ]
+# How many calls each makes wrongly on purpose, to see what they return.
+MISTAKES = {"pitched-copies": 1, "refusals": 6, "symbols": 2, "streams-and-events": 1}
 ABOUT_THE_SIMULATED_DEVICE = ["properties", "function-attributes"]
 
 
@@ -37,7 +39,8 @@ def run(whole_program):
 @pytest.mark.parametrize("scenario", SCENARIOS + ABOUT_THE_SIMULATED_DEVICE)
 def test_calls_behave_as_on_hardware(run, scenario):
     report = run("runtime_calls.cu", scenario)
-    assert (report.stdout, report.findings, report.unjudged) == ("done\n", (), None)
+    assert (report.stdout, report.unjudged) == ("done\n", None)
+    assert [each.kind for each in report.findings] == ["runtime-error"] * MISTAKES.get(scenario, 0)
 
 
 @pytest.mark.gpu

@@ -59,7 +59,8 @@ static bool follows_host_pointer(const Run *run, uint64_t address) {
     enum { LONGEST_HOST_ARRAY = 1 << 30 };
     for (uint64_t at = 0; at + 8 <= run->parameters.size; at += 8) {
         uint64_t pointer = read_bits(run->parameters.bytes + at, 8);
-        if (pointer >= PAGE_BYTES && address - pointer < LONGEST_HOST_ARRAY && !heap_nearest(run->machine, pointer))
+        if (pointer >= PAGE_BYTES && address - pointer < LONGEST_HOST_ARRAY &&
+            !heap_nearest(run->machine, pointer))
             return true;
     }
     return false;
@@ -84,10 +85,12 @@ static void on_bad_access(void *findings, const BadAccess *bad) {
     const Instruction *instruction = bad->who.instruction;
     Finding *finding = finding_error(findings, bad->run->kernel, kind, instruction);
     Place place = place_in(bad->array, bad->address - bad->array->address, instruction);
-    int64_t reach = (int64_t)((uint64_t)place.offset + (uint64_t)instruction->size * instruction->elements);
+    int64_t reach =
+        (int64_t)((uint64_t)place.offset + (uint64_t)instruction->size * instruction->elements);
     if (!finding) {
         // How far the launch goes tells an array that is too small from a missing bounds check.
-        finding = finding_known(findings, (FindingKey){bad->run->kernel, kind, .first = instruction});
+        finding =
+            finding_known(findings, (FindingKey){bad->run->kernel, kind, .first = instruction});
         if (finding && finding->address == place.address && reach > finding->reach)
             finding->reach = reach;
         return;

@@ -41,8 +41,8 @@ typedef struct {
 typedef struct {
     FindingList now, checkpoint;  // a replay starts again from the checkpoint
     const char *case_label;       // given to each new finding
-    Map launch_tags;  // by kernel id: that of its latest launch
-    OriginWriter *write_origin;  // or NULL
+    Map launch_tags;              // by kernel id: that of its latest launch
+    OriginWriter *write_origin;   // or NULL
     void *origin_context;
 } Findings;
 

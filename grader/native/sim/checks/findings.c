@@ -49,7 +49,7 @@ Finding *finding_add(Findings *findings, FindingKey key) {
                          .kind = key.kind,
                          .is_warning = key.is_warning,
                          .why = "",
-.launch_tag = map_get_pointer(&findings->launch_tags, key.kernel->id),
+                         .launch_tag = map_get_pointer(&findings->launch_tags, key.kernel->id),
                          .kernel = key.kernel->function->name,
                          .case_label = findings->case_label};
     return finding;
@@ -79,7 +79,8 @@ void finding_note(Finding *finding, const Kernel *kernel, const Instruction *ins
 
 Place place_in(const Array *array, uint64_t offset, const Instruction *instruction) {
     uint32_t element_size = array->element_size ? array->element_size : instruction->size;
-    return (Place){array->name, (int64_t)offset, element_size, array->space == SPACE_GLOBAL ? array->address : 0};
+    return (Place){array->name, (int64_t)offset, element_size,
+                   array->space == SPACE_GLOBAL ? array->address : 0};
 }
 
 Place place_of(const Access *access, uint64_t at) {
@@ -155,6 +156,7 @@ void findings_write(const Findings *findings, Json *json, const char *key) {
     json_open(json, key, '[');
     for (int warnings = 0; warnings <= 1; warnings++)
         for (uint32_t i = 0; i < list->count; i++)
-            if (list->items[i].is_warning == warnings) write_finding(json, findings, &list->items[i]);
+            if (list->items[i].is_warning == warnings)
+                write_finding(json, findings, &list->items[i]);
     json_close(json, ']');
 }

@@ -30,11 +30,11 @@ uint64_t extent_overlap(const Extent *a, const Extent *b);
 
 // The state of EXTENT_RECORDER. During a run it keeps a bit for each byte of each touched page.
 typedef struct {
-    Extents extents;                   // of the latest run; they get their ranges when it ends
-    Map extent_numbers;                // from a line, an array and a Touch to 1 + its index
-    Map pages_by_key;                  // from an extent and a page to its TouchedPage
+    Extents extents;     // of the latest run; they get their ranges when it ends
+    Map extent_numbers;  // from a line, an array and a Touch to 1 + its index
+    Map pages_by_key;    // from an extent and a page to its TouchedPage
     VECTOR(struct TouchedPage *) pages;
-    Arena arena;                       // holds the pages
+    Arena arena;  // holds the pages
 } ExtentRecorder;
 
 extern const Observer EXTENT_RECORDER;

@@ -55,7 +55,8 @@ int fuzz_messages(const uint8_t *data, size_t size) {
     if (!report.out) abort();
     Session *session = session_create(&(SessionOptions){.whole_program = options & WHOLE_PROGRAM,
                                                         .dry = options & DRY,
-                                                        .simulated = true, .checks_host = !(options & DRY),
+                                                        .simulated = true,
+                                                        .checks_host = !(options & DRY),
                                                         .limits.operations = 50,
                                                         .after = record,
                                                         .context = &report});

@@ -1,0 +1,33 @@
+#include <cuda_runtime.h>
+
+#include <cstdio>
+
+constexpr int N = 4096, THREADS = 256;
+
+__device__ int fold_warp(int v) {
+    for (int gap = 16; gap > 0; gap /= 2) v += __shfl_down_sync(0xffffffffu, v, gap);
+    return v;
+}
+
+__global__ void add_up(const int *in, int *out) {
+    int v = fold_warp(in[blockIdx.x * THREADS + threadIdx.x]);
+    if (threadIdx.x % 32 == 0) atomicAdd(out, v);
+}
+
+int main() {
+    static int h[N];
+    int expected = 0, result = -1;
+    for (int i = 0; i < N; ++i) {
+        h[i] = (i * 29 + 7) % 97;
+        expected += h[i];
+    }
+    int *d_in, *d_out;
+    cudaMalloc(&d_in, N * sizeof(int));
+    cudaMalloc(&d_out, sizeof(int));
+    cudaMemcpy(d_in, h, N * sizeof(int), cudaMemcpyHostToDevice);
+    cudaMemset(d_out, 0, sizeof(int));
+    add_up<<<N / THREADS, THREADS>>>(d_in, d_out);
+    cudaMemcpy(&result, d_out, sizeof(int), cudaMemcpyDeviceToHost);
+    printf("result=%d expected=%d\n", result, expected);
+    return 0;
+}
