@@ -8,6 +8,8 @@ static const char HOST_RULES[] =
     "Host code may launch, memset, copy to or within the device, allocate, synchronise, query the "
     "device and print.";
 
+#define DEVICE_ONLY "Only kernels and calls such as cudaMemset and cudaMemcpy can reach it."
+
 static void finish(Session *session, SessionState state) {
     session->state = state;
     child_kill(&session->child);
@@ -90,11 +92,13 @@ void ending_by_signal(Session *session, const Request *report) {
         ending_blame(session, SESSION_FORBIDDEN, stack, NULL, "host code tried to %s",
                      confine_describe_call((long)report->values[2]));
     } else if (number == SIGSEGV && touched) {
-        ending_blame(session, SESSION_CRASHED, stack,
-                     "Only kernels and calls such as cudaMemset and cudaMemcpy can reach it. "
-                     "Thrust runs on the host if it is given plain pointers and no thrust::device.",
-                     "host code touched %s%sdevice memory", touched->name ? touched->name : "",
-                     touched->name ? ", which is " : "");
+        ending_blame(
+            session, SESSION_CRASHED, stack,
+            session->options.whole_program ? DEVICE_ONLY
+                " Thrust runs on the host if it is given plain pointers and no thrust::device."
+                                           : DEVICE_ONLY,
+            "host code touched %s%sdevice memory", touched->name ? touched->name : "",
+            touched->name ? ", which is " : "");
     } else if (number == SIGSEGV && record) {
         ending_blame(session, SESSION_CRASHED, stack, "Free memory after its last use.",
                      "host code touched memory that has been freed");

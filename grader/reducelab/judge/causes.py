@@ -31,6 +31,7 @@ class Code:
 
     line_at: Callable[[Stack], str]
     kernel_parameters: Sequence[str]
+    uses_cub_blocks: bool
 
 
 def stacks_in(origin: Json) -> Iterator[Stack]:
@@ -64,10 +65,10 @@ def find_cause(finding: Json, code: Code) -> Cause:
     is_flat = threads == launch["block"][0]
     if kind in ("shared-race", "uninitialized-read") and not is_flat:
         why = (
-            f"{finding['why']} The block has more than one dimension, so threads with different "
-            "threadIdx.y or z share a threadIdx.x. CUB's block types must be told every dimension."
+            "The block has more than one dimension. CUB's block types must be told each of them, "
+            "or threads that share a threadIdx.x take the same place."
         )
-        return Cause([_launched(launch)], why)
+        return Cause([_launched(launch)], f"{finding['why']} {why}" if code.uses_cub_blocks else "")
     if kind in _SHAPE_MATTERS or (kind == "uninitialized-read" and origin["element_size"]):
         return Cause([_launched(launch)])
     return Cause()

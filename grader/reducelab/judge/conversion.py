@@ -117,7 +117,8 @@ def _add_cause(data: Json, lines: HostLines, sources: tuple[Source, ...]) -> Non
         return "".join(code[site["line"] - 1 : site["line"]]) if site else ""
 
     parameters = [each for found in kernel_parameters(sources, data["kernel"]) for each in found]
-    cause = causes.find_cause(data, causes.Code(line_at, parameters))
+    uses_cub = any(each.lines_matching(r"\bBlock(Reduce|Scan|Load|Store)\b") for each in sources)
+    cause = causes.find_cause(data, causes.Code(line_at, parameters, uses_cub))
     data["sites"] += cause.sites
     data["why"] = cause.why or data["why"]
 
