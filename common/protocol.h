@@ -28,7 +28,7 @@ typedef enum {
     REQUEST_LOAD_MODULE,     // [fat binary] -> module
     REQUEST_FIND_KERNEL,     // module [name] -> kernel [KernelLayout]
     REQUEST_FIND_VARIABLE,   // module [name] -> address, size
-    REQUEST_LAUNCH,          // kernel [LaunchShape, parameters]
+    REQUEST_LAUNCH,          // kernel, whether it may race [LaunchShape, parameters]
     REQUEST_ALLOW_SHARED,    // kernel, bytes
     REQUEST_OCCUPANCY,       // kernel, threads, shared bytes -> blocks
     REQUEST_ALLOCATE,        // size -> address

@@ -31,6 +31,15 @@ static _Thread_local Chevrons pending[MAX_NESTED_LAUNCHES];
 static _Thread_local int pending_count;
 static _Thread_local const HostStack *popped_stack;
 
+// Its address is null unless non_blocking_streams.c was linked.
+extern const char reducelab_has_non_blocking_streams __attribute__((weak));
+
+// Only a non-blocking stream or the host can overtake the default stream. Most programs allow
+// neither, and are spared the cost of recording what their kernels touch.
+static bool may_race(StreamId stream) {
+    return stream.number || &reducelab_has_non_blocking_streams || reducelab_wants_guards();
+}
+
 static Error launch(const void *function, const LaunchConfig *config, void **arguments,
                     bool cooperative) {
     const HostStack *stack = popped_stack;
@@ -52,10 +61,11 @@ static Error launch(const void *function, const LaunchConfig *config, void **arg
         memcpy(message.parameters + layout->offsets[i], arguments[i], layout->sizes[i]);
 
     size_t size = sizeof message.shape + layout->parameter_bytes;
+    StreamId stream = reducelab_stream(config->stream);
     reducelab_begin_operation();
-    Reply reply = reducelab_ask(&(Question){
-        REQUEST_LAUNCH, .values = {kernel->id}, .payload = &message, .payload_bytes = size,
-        .stack = stack, .stream = reducelab_stream(config->stream)});
+    Reply reply = reducelab_ask(
+        &(Question){REQUEST_LAUNCH, .values = {kernel->id, may_race(stream)}, .payload = &message,
+                    .payload_bytes = size, .stack = stack, .stream = stream});
     reducelab_end_operation();
     return reducelab_note(reply.status);
 }

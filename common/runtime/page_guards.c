@@ -103,6 +103,10 @@ void reducelab_want_guards(void) {
     is_wanted = true;
 }
 
+bool reducelab_wants_guards(void) {
+    return is_wanted;
+}
+
 void reducelab_suspend_guards(void) {
     is_in_call = true;
 }

@@ -54,6 +54,7 @@ Error reducelab_note(Error error);
 // The same for the program's own mistake, which the judge is told of.
 Error reducelab_misuse(Misuse misuse, Error error);
 StreamId reducelab_stream(Stream handle);
+Error reducelab_create_stream(Stream *handle, unsigned flags, int priority);
 // A device attribute, or 0 if the device has no such thing.
 int reducelab_attribute(int attribute);
 
@@ -68,6 +69,7 @@ void reducelab_end_operation(void);
 
 // page_guards.c. They are wanted once the program has managed or pinned memory.
 void reducelab_want_guards(void);
+bool reducelab_wants_guards(void);
 // Until they are renewed, this thread's accesses are the stand-in's own.
 void reducelab_suspend_guards(void);
 void reducelab_renew_guards(void);

@@ -74,19 +74,15 @@ Error cudaStreamWaitEvent(Stream stream, const Event *event) {
     return error;
 }
 
-Error cudaStreamCreateWithPriority(StreamSettings **stream, unsigned flags, int priority) {
-    *stream = malloc(sizeof **stream);
-    if (!*stream) return reducelab_note(ERROR_OUT_OF_MEMORY);
-    **stream = (StreamSettings){flags, priority, .number = ++streams_created};
+Error reducelab_create_stream(Stream *handle, unsigned flags, int priority) {
+    StreamSettings *stream = *handle = malloc(sizeof *stream);
+    if (!stream) return reducelab_note(ERROR_OUT_OF_MEMORY);
+    *stream = (StreamSettings){flags, priority, .number = ++streams_created};
     return SUCCESS;
 }
 
-Error cudaStreamCreateWithFlags(StreamSettings **stream, unsigned flags) {
-    return cudaStreamCreateWithPriority(stream, flags, 0);
-}
-
-Error cudaStreamCreate(StreamSettings **stream) {
-    return cudaStreamCreateWithFlags(stream, 0);
+Error cudaStreamCreate(Stream *stream) {
+    return reducelab_create_stream(stream, 0, 0);
 }
 
 Error cudaStreamDestroy(StreamSettings *stream) {

@@ -110,6 +110,8 @@ DeviceStatus serve_launch(Session *session, Exchange *exchange) {
     if (session->options.simulated && !session->fault)
         sim_tag_launch(session->device, kernel->id,
                        history_add_launch(&session->history, &operation));
+    if (session->options.checks_host)
+        sim_record_extents(session->device, exchange->request.values[1]);
     DeviceStatus status = submit_operation(session, &operation, DEVICE_OK);
     if (!status) streams_add_launch(session, &exchange->request, kernel->symbol);
     return status;

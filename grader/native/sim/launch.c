@@ -86,7 +86,7 @@ static void attach_observers(Sim *sim, Races *races) {
     observer_attach(machine, &WARP_MASK_CHECK, &sim->taints);
     observer_attach(machine, &ACTIVE_MASK_CHECK, &sim->active_masks);
     observer_attach(machine, &PROGRESS_CHECK, &sim->findings);
-    observer_attach(machine, &EXTENT_RECORDER, &sim->extents);
+    if (sim->records_extents) observer_attach(machine, &EXTENT_RECORDER, &sim->extents);
     observer_attach(machine, &COUNTERS, &sim->profile);
     // Last, so that it sees the taints that the checks have added.
     if (sim->trace.wanted_block >= 0) observer_attach(machine, &TRACER, &sim->trace);

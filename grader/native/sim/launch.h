@@ -18,6 +18,7 @@ typedef struct {
     Sampler sampler;         // likewise
     Recording recording;     // likewise
     ExtentRecorder extents;  // likewise
+    bool records_extents;
 } Sim;
 
 DeviceStatus check_launch(Sim *sim, const Kernel *kernel, const Launch *launch);

@@ -92,6 +92,10 @@ void sim_set_origin_writer(Device *device, OriginWriter *write, void *context) {
     ((Sim *)device)->findings.origin_context = context;
 }
 
+void sim_record_extents(Device *device, bool is_wanted) {
+    ((Sim *)device)->records_extents = is_wanted;
+}
+
 Extents sim_take_extents(Device *device) {
     ExtentRecorder *recorder = &((Sim *)device)->extents;
     Extents extents = recorder->extents;

@@ -28,7 +28,9 @@ void sim_set_case(Device *device, const char *label);
 // at the time, and its array's address, and `write` adds what the host knows about those.
 void sim_tag_launch(Device *device, int kernel, const void *tag);
 void sim_set_origin_writer(Device *device, OriginWriter *write, void *context);
-// What the latest launch read and wrote. The caller frees them.
+// Whether later launches record what they read and write. It is off at first.
+void sim_record_extents(Device *device, bool is_wanted);
+// What the latest launch recorded. The caller frees them.
 Extents sim_take_extents(Device *device);
 // Whether the range lies in an allocation, and not one of its bytes has been written.
 bool sim_is_unwritten(Device *device, uint64_t address, size_t size);

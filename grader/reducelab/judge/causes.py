@@ -91,7 +91,8 @@ def _outside(origin: Json, code: Code) -> Cause:
     size, reached = allocation["size"], reach // element
     # A launch that writes far outside is stopped early, and so may fall short of the count.
     is_far = reach - size > 4 * _NEAR_MISS * element
-    is_count = element > 1 and (is_far or reached >= size) and reached < size + _NEAR_MISS
+    is_count = element > 1 and (is_far or reached >= size)
+    is_count = is_count and reached < size + min(size, _NEAR_MISS)
     if is_count and "sizeof" not in code.line_at(allocation["stack"]):
         why = (
             f"The launch reaches {reached:,} elements of {element} bytes. An allocation's size is "
