@@ -8,6 +8,8 @@ static const char HOST_RULES[] =
     "Host code may launch, memset, copy to or within the device, allocate, synchronise, query the "
     "device and print.";
 
+#define DEVICE_ONLY "Only kernels and calls such as cudaMemset and cudaMemcpy can reach it."
+
 static void finish(Session *session, SessionState state) {
     session->state = state;
     child_kill(&session->child);
@@ -78,6 +80,8 @@ void ending_by_signal(Session *session, const Request *report) {
     uint64_t number = report->values[0] % NSIG;
     const HostStack *stack = &report->stack;
     const LedgerEntry *touched = ledger_find(&session->ledger, report->values[1], 0);
+    const AllocationRecord *record = history_find(&session->history, report->values[1]);
+    bool was_live = session->state == SESSION_LIVE;
     if (number == SIGXCPU) {
         ending_by_timeout(session, stack);
     } else if (number == SIGSYS && session->options.whole_program) {
@@ -88,10 +92,16 @@ void ending_by_signal(Session *session, const Request *report) {
         ending_blame(session, SESSION_FORBIDDEN, stack, NULL, "host code tried to %s",
                      confine_describe_call((long)report->values[2]));
     } else if (number == SIGSEGV && touched) {
-        ending_blame(session, SESSION_CRASHED, stack,
-                     "Only kernels and calls such as cudaMemset and cudaMemcpy can reach it.",
-                     "host code touched %s%sdevice memory", touched->name ? touched->name : "",
-                     touched->name ? ", which is " : "");
+        ending_blame(
+            session, SESSION_CRASHED, stack,
+            session->options.whole_program ? DEVICE_ONLY
+                " Thrust runs on the host if it is given plain pointers and no thrust::device."
+                                           : DEVICE_ONLY,
+            "host code touched %s%sdevice memory", touched->name ? touched->name : "",
+            touched->name ? ", which is " : "");
+    } else if (number == SIGSEGV && record) {
+        ending_blame(session, SESSION_CRASHED, stack, "Free memory after its last use.",
+                     "host code touched memory that has been freed");
     } else if (report->values[3] == ENOMEM) {
         ending_by_limit(session, SESSION_CRASHED, stack, "host memory",
                         session->options.limits.host_memory, "bytes");
@@ -99,6 +109,8 @@ void ending_by_signal(Session *session, const Request *report) {
         ending_blame(session, SESSION_CRASHED, stack, NULL, "host code %s (%s)",
                      describe_signal(number), strsignal((int)number));
     }
+    if (was_live && number == SIGSEGV)
+        misuse_note_allocation(&session->blame.findings[session->blame.count - 1], record);
     session->child.status = W_EXITCODE(0, (int)number);  // it was dying of this when we killed it
 }
 

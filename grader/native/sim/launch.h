@@ -3,6 +3,7 @@
 
 #include "sim/checks/checks.h"
 #include "sim/machine/machine.h"
+#include "sim/profile/extents.h"
 #include "sim/profile/recording.h"
 #include "sim/sampling.h"
 
@@ -13,11 +14,14 @@ typedef struct {
     ReadOnlyLoads read_only_loads;
     UnsetVariables unset_variables;
     SharedAliases shared_aliases;
-    Map reordering_steps;  // by kernel id: what arrivals.c has spent on it
-    Profile profile;       // of the latest launch
-    Trace trace;           // likewise
-    Sampler sampler;       // likewise
-    Recording recording;   // likewise
+    ActiveMasks active_masks;
+    Map reordering_steps;    // by kernel id: what arrivals.c has spent on it
+    Profile profile;         // of the latest launch
+    Trace trace;             // likewise
+    Sampler sampler;         // likewise
+    Recording recording;     // likewise
+    ExtentRecorder extents;  // likewise
+    bool records_extents;
 } Sim;
 
 DeviceStatus check_launch(Sim *sim, const Kernel *kernel, const Launch *launch);
