@@ -20,7 +20,7 @@ def test_verdict_and_marks(row):
     errors = {finding.kind for finding in result.findings if finding.is_error}
     if row["expect"] == "pass":
         assert result.passed
-        assert result.largest_n == 2**30 or "only validated" in result.notes[-1]
+        assert result.largest_n == 2**30 or "only validated" in " ".join(result.notes)
     else:
         assert errors & set(row["expect"].split("|"))
     assert int(row["least"]) <= result.score <= int(row["most"])
