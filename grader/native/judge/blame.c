@@ -13,6 +13,7 @@ void blame_add(BlameList *list, const Blame *blame) {
         list->findings[i].count++;
         return;
     }
+    list->has_left_out |= list->count >= BLAME_MAX_FINDINGS / (blame->is_warning ? 2 : 1);
     if (blame->is_warning && list->count >= BLAME_MAX_FINDINGS / 2) return;
     if (list->count < BLAME_MAX_FINDINGS) list->count++;
     Blame *added = &list->findings[list->count - 1];

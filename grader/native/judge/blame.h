@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     Blame findings[BLAME_MAX_FINDINGS];
     size_t count;
+    bool has_left_out;
     char label[BLAME_MAX_LABEL];  // the current case
 } BlameList;
 

@@ -52,9 +52,17 @@ void ending_by_limit(Session *session, SessionState state, const HostStack *stac
         value /= 1024;
         unit = larger_units[i];
     }
+    if (session->options.whole_program) state = SESSION_UNSUPPORTED;  // it may just be large
     const char *why = state == SESSION_HOST_HANG ? "Look for a loop that never ends." : NULL;
     ending_blame(session, state, stack, why, "%s went past the %s limit of %" PRIu64 " %s",
                  session->options.whole_program ? "the program" : "reduce", limit, value, unit);
+}
+
+DeviceStatus ending_if_whole(Session *session, const char *limit, uint64_t value,
+                             const char *unit) {
+    if (session->options.whole_program)
+        ending_by_limit(session, SESSION_UNSUPPORTED, NULL, limit, value, unit);
+    return DEVICE_OUT_OF_MEMORY;
 }
 
 void ending_by_timeout(Session *session, const HostStack *stack) {

@@ -56,13 +56,13 @@ static bool parse_case(Job *job, char *settings) {
 
 static bool parse_limit(Job *job, const char *name, const char *value) {
     SessionLimits *limits = &job->session.limits;
-    uint64_t *places[] = {&limits->host_seconds,         &limits->host_memory,
-                          &limits->output_bytes,         &limits->operations,
-                          &job->sim.memory_limit,        &job->sim.step_limit,
-                          &job->own_limits.memory_bytes, &job->own_limits.cpu_seconds};
+    uint64_t *places[] = {
+        &limits->host_seconds,         &limits->host_memory,         &limits->output_bytes,
+        &limits->operations,           &job->sim.memory_limit,       &job->sim.step_limit,
+        &job->own_limits.memory_bytes, &job->own_limits.cpu_seconds, &job->sim.stall_limit};
     int index = name_index(
         "host-time host-memory output operations device-memory instructions judge-memory "
-        "judge-time",
+        "judge-time stall",
         name);
     return index >= 0 && parse_number(value, INT64_MAX, places[index]);
 }
@@ -102,6 +102,8 @@ static bool parse_option(Job *job, char *name) {
         return true;
     if (!job->session.whole_program) return parse_lab_option(job, name, value);
     if (is(name, "echo")) return parse_switch(value, &job->session.echo);
+    if (is(name, "checks-off")) return parse_switch(value, &job->sim.checks_off);
+    if (is(name, "progress")) return *(job->progress_path = value) != '\0';
     return parse_detail(&job->detail, name, value);
 }
 

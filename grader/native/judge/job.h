@@ -22,8 +22,9 @@ typedef struct {
 
 typedef struct {
     const char *report_path;
-    bool timed;         // the session's command is then a list of programs
-    bool is_unchecked;  // what is timed is a microbenchmark, which has no answer
+    const char *progress_path;  // kept up to date while a whole program runs; may be NULL
+    bool timed;                 // the session's command is then a list of programs
+    bool is_unchecked;          // what is timed is a microbenchmark, which has no answer
     SessionOptions session;
     SimOptions sim;
     GpuProfile gpu;             // to predict times for, if sim.records is set

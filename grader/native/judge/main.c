@@ -2,15 +2,19 @@
 #include "device/gpu/gpu.h"
 #include "judge/confine/guards.h"
 #include "judge/judging.h"
+#include "judge/pulse.h"
 #include "judge/timing/timing.h"
 
 enum { REPORT_FORMAT = 1, EXIT_WRONG_USE = 2, EXIT_COULD_NOT_JUDGE = 3 };
 
-// A GPU's driver and AddressSanitizer both reserve far more address space than they use.
+// A GPU's driver and AddressSanitizer both reserve far more address space than they use. So does a
+// whole program's device memory, and there the pulse watches what is really used.
 static void limit_self(const Job *job) {
     extern void __asan_init(void) __attribute__((weak));
     ResourceLimits limits = job->own_limits;
-    if (!job->session.simulated || __asan_init) limits.memory_bytes = 0;
+    if (job->session.whole_program) pulse_start(job->progress_path, limits.memory_bytes);
+    if (!job->session.simulated || job->session.whole_program || __asan_init)
+        limits.memory_bytes = 0;
     process_set_limits(&limits);
 }
 
@@ -19,6 +23,12 @@ static Device *open_device(const Job *job, Session *session) {
         SimOptions options = job->sim;
         options.print = session_print;
         options.print_context = session;
+        if (job->session.whole_program) {
+            options.whole_program = true;
+            options.pulse = pulse_beat;
+            // One byte more than the session allows, so that it is the session that objects.
+            options.printed_limit = session_options(session)->limits.output_bytes + 1;
+        }
         return sim_create(&options);
     }
     char why[256] = "";
@@ -37,6 +47,7 @@ static void write_report(Judging *judging) {
     session_write(judging->session, json);
     if (options->simulated) {
         sim_write_findings(judging->device, json, "simulator_findings");
+        json_bool(json, "simulator_findings_truncated", sim_has_left_out_findings(judging->device));
         sim_write_unsupported(judging->device, json, "unsupported");
     }
     json_close(json, '}');

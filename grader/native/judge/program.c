@@ -1,5 +1,6 @@
 // Runs a whole program on the simulator, and records its launches.
 #include "judge/judging.h"
+#include "judge/pulse.h"
 
 enum { MAX_LISTED_LAUNCHES = 10000 };
 
@@ -27,5 +28,7 @@ void program_judge(Judging *judging) {
     json_open(judging->json, "launches", '[');
     session_start(judging->session, judging->device);
     json_close(judging->json, ']');
-    json_bool(judging->json, "launches_truncated", judging->launch_count > MAX_LISTED_LAUNCHES);
+    json_uint(judging->json, "launch_count", judging->launch_count);
+    sim_write_savings(judging->device, judging->json);
+    json_bool(judging->json, "interrupted", pulse_was_interrupted());
 }

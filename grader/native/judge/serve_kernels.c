@@ -20,7 +20,8 @@ static const FoundKernel *named_kernel(const Session *session, const Exchange *e
 }
 
 DeviceStatus serve_load_module(Session *session, Exchange *exchange) {
-    if (session->module_count == SESSION_MAX_MODULES) return DEVICE_OUT_OF_MEMORY;
+    if (session->module_count == SESSION_MAX_MODULES)
+        return ending_if_whole(session, "module", SESSION_MAX_MODULES, "files of device code");
     LoadedModule module = {.image = exchange->payload};
     DeviceStatus status = session->device->load_module(session->device, module.image,
                                                        exchange->request.payload_bytes, &module.id);
@@ -53,7 +54,8 @@ static KernelLayout layout_of(const KernelInfo *info) {
 DeviceStatus serve_find_kernel(Session *session, Exchange *exchange) {
     const LoadedModule *module = named_module(session, exchange);
     if (!module) return DEVICE_INVALID_FUNCTION;
-    if (session->kernels.count == SESSION_MAX_KERNELS) return DEVICE_OUT_OF_MEMORY;
+    if (session->kernels.count == SESSION_MAX_KERNELS)
+        return ending_if_whole(session, "kernel", SESSION_MAX_KERNELS, "kernels");
     KernelInfo info = {0};
     DeviceStatus status =
         session->device->find_kernel(session->device, module->id, exchange->payload, &info);

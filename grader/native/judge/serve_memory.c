@@ -11,8 +11,9 @@ enum { SHARED_ALIGNMENT = 1 << 16, PRETEND_ALIGNMENT = 512 };
 
 // Fills in the address of an entry for ordinary device memory, and records it.
 DeviceStatus memory_reserve(Session *session, LedgerEntry *entry) {
-    if (entry->size > LARGEST_ALLOCATION || session->ledger.count >= SESSION_MAX_ALLOCATIONS)
-        return DEVICE_OUT_OF_MEMORY;
+    if (entry->size > LARGEST_ALLOCATION) return DEVICE_OUT_OF_MEMORY;
+    if (session->ledger.count >= SESSION_MAX_ALLOCATIONS)
+        return ending_if_whole(session, "allocation", SESSION_MAX_ALLOCATIONS, "allocations");
     DeviceStatus status = DEVICE_OK;
     if (session->options.dry) {
         entry->address = PRETEND_BASE + session->pretend_used;
@@ -40,9 +41,9 @@ DeviceStatus serve_allocate(Session *session, Exchange *exchange) {
 
 // The file only grows, and addresses are never reused. Freed pages are handed back.
 static DeviceStatus map_shared(Session *session, LedgerEntry *entry) {
-    if (entry->size > session->options.limits.host_memory ||
-        session->ledger.count >= SESSION_MAX_ALLOCATIONS)
-        return DEVICE_OUT_OF_MEMORY;
+    if (entry->size > session->options.limits.host_memory) return DEVICE_OUT_OF_MEMORY;
+    if (session->ledger.count >= SESSION_MAX_ALLOCATIONS)
+        return ending_if_whole(session, "allocation", SESSION_MAX_ALLOCATIONS, "allocations");
     uint64_t offset = session->shared_used;
     uint64_t end = offset + (entry->size / SHARED_ALIGNMENT + 2) * SHARED_ALIGNMENT;
     if (ftruncate(session->shared_file, (off_t)end) != 0) return DEVICE_OUT_OF_MEMORY;

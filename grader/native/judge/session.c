@@ -116,6 +116,7 @@ void session_write(Session *session, Json *json) {
     json_int(json, "exit_code",
              WIFSIGNALED(status) ? EXIT_CODE_OF_SIGNALS + WTERMSIG(status) : WEXITSTATUS(status));
     blame_write(&session->blame, json, "findings");
+    json_bool(json, "findings_truncated", session->blame.has_left_out);
     bool truncated = false;
     for (int stream = 0; stream < CHILD_STREAMS; stream++) {
         const Capture *printed = &session->printed[stream];

@@ -6,7 +6,7 @@
 #include "judge/ledger.h"
 #include "judge/session.h"
 
-enum { SESSION_MAX_MODULES = 16, SESSION_MAX_KERNELS = 4096, SESSION_MAX_ALLOCATIONS = 1 << 16 };
+enum { SESSION_MAX_MODULES = 256, SESSION_MAX_KERNELS = 4096, SESSION_MAX_ALLOCATIONS = 1 << 16 };
 
 typedef struct {
     int id;
@@ -80,6 +80,8 @@ void ending_by_signal(Session *session, const Request *report);
 void ending_by_exit(Session *session);
 void ending_by_limit(Session *session, SessionState state, const HostStack *stack,
                      const char *limit, uint64_t value, const char *unit);
+// For a full table. Returns what the call is to fail with; a whole program is ended instead.
+DeviceStatus ending_if_whole(Session *session, const char *limit, uint64_t value, const char *unit);
 void ending_by_timeout(Session *session, const HostStack *stack);
 void ending_by_device(Session *session, DeviceStatus status, const Operation *launch);
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/seconds.h"
+#include "judge/pulse.h"
 #include "judge/session_state.h"
 
 enum {
@@ -66,7 +67,13 @@ static void stop_for_time(Session *session) {
     ending_by_timeout(session, answered ? &report.stack : NULL);
 }
 
+static void heed_pulse(Session *session) {
+    const char *reason = pulse_beat(NULL);
+    if (reason) session_stop(session, SESSION_UNSUPPORTED, "%s", reason);
+}
+
 static bool within_limits(Session *session) {
+    heed_pulse(session);
     uint64_t limit = session->options.limits.output_bytes;
     uint64_t printed = session->printed[CHILD_STDOUT].total + session->printed[CHILD_STDERR].total;
     if (printed + session->device_printed.total > limit)
@@ -114,4 +121,5 @@ bool wire_write(Session *session, const void *bytes, size_t size) {
 
 void wire_await_exit(Session *session) {
     while (!child_has_ended(&session->child) && wait_for(session, -1, 0, 1)) continue;
+    heed_pulse(session);  // Ctrl-C reaches the program too, and that is no crash
 }

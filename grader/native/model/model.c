@@ -57,6 +57,12 @@ typedef struct {
     double since;  // Model.traffic, when the oldest of it was used
 } Cached;
 
+// The latest prediction for a launch that the program repeats.
+typedef struct {
+    Prediction prediction;
+    double traffic;  // that it added
+} Precedent;
+
 struct Model {
     GpuProfile gpu;
     VECTOR(KnownKernel *) kernels;
@@ -65,6 +71,8 @@ struct Model {
     Cached cached[MOST_CACHED];       // a ring
     uint32_t cached_count, launches;  // so far; launches since the last flush
     Prediction latest;
+    VECTOR(Precedent) precedents;
+    Map precedent_places;  // from a Recording.repeat_key to 1 + its place in `precedents`
 };
 
 Model *model_create(const GpuProfile *gpu) {
@@ -81,6 +89,10 @@ void model_free(Model *model) {
         free(model->kernels.items[i]);
     }
     free(model->kernels.items);
+    for (uint32_t i = 0; i < model->precedents.count; i++)
+        free(model->precedents.items[i].prediction.timeline.by_site);
+    free(model->precedents.items);
+    map_free(&model->precedent_places);
     free(model->latest.timeline.by_site);
     free(model);
 }
@@ -317,16 +329,52 @@ static Prediction *begin(Model *model, double start_microseconds) {
     return &model->latest;
 }
 
+static void copy_prediction(Prediction *to, const Prediction *from) {
+    free(to->timeline.by_site);
+    *to = *from;
+    if (!from->timeline.by_site) return;
+    size_t bytes = from->kernel->kernel->module->sites.count * sizeof(double[LIMITS]);
+    to->timeline.by_site = allocate_copy(from->timeline.by_site, bytes);
+}
+
+static Precedent *precedent_for(Model *model, uint64_t repeat_key) {
+    uint64_t *place = map_slot(&model->precedent_places, repeat_key);
+    if (*place) return &model->precedents.items[*place - 1];
+    *place = model->precedents.count + 1;
+    return PUSH(model->precedents);
+}
+
+// The caches are taken to be as they were for the precedent, as they are in a benchmark's loop.
+static void follow(Model *model, const Precedent *precedent) {
+    Prediction *prediction = &model->latest;
+    double start = prediction->start_microseconds;
+    copy_prediction(prediction, &precedent->prediction);
+    prediction->microseconds += start - prediction->start_microseconds;
+    prediction->start_microseconds = start;
+    model->traffic += precedent->traffic;
+    model->microseconds += prediction->microseconds;
+}
+
 void model_launch(Model *model, const Recording *recording) {
     const GpuProfile *gpu = &model->gpu;
     double later = LATER_LAUNCH_SHARE * (gpu->event_us + gpu->launch_us);
     Prediction *prediction = begin(model, ++model->launches <= 2 ? gpu->launch_us : later);
+    Precedent *precedent =
+        recording->repeat_key ? precedent_for(model, recording->repeat_key) : NULL;
+    if (precedent && recording->is_stale) {
+        follow(model, precedent);
+        return;
+    }
+    double traffic = model->traffic;
     KnownKernel *known = know(model, recording->kernel);
     prediction->kernel = known;
     prediction->blocks = (double)volume(recording->launch.grid);
     prediction->warps = recording->warp_count;
     prediction->obstacle = time_launch(model, recording, known);
     model->microseconds += prediction->microseconds;
+    if (!precedent) return;
+    copy_prediction(&precedent->prediction, prediction);
+    precedent->traffic = model->traffic - traffic;
 }
 
 void model_transfer(Model *model, Transfer kind, uint64_t to, uint64_t bytes) {

@@ -1,5 +1,5 @@
 // Validates a launch, chooses its observers, runs or samples it, and replays it if the race check
-// asks.
+// asks. One that the program has made before may cost less: see repeats.h.
 #include "sim/launch.h"
 
 #include "sim/checks/race/race.h"
@@ -73,19 +73,40 @@ static void hand_over_to_host(const Run *run) {
                                run->printed.count);
 }
 
-// Observers hear each event in this order. `races` is NULL if that check is off.
-static void attach_observers(Sim *sim, Races *races) {
+static void report_if_fatal(void *findings, const BadAccess *bad) {
+    if (bad->fault != ACCESS_OUTSIDE) BOUNDS_CHECK.bad_access(findings, bad);
+}
+
+// With the checks off, an access that stops the kernel must still be explained.
+static const Observer FAULT_CHECK = {.bad_access = report_if_fatal};
+
+static bool is_light(const Sim *sim) {
+    return sim->repeat && sim->repeat->may_run_lightly;
+}
+
+static void attach_checks(Sim *sim, Races *races) {
     Machine *machine = &sim->machine;
-    if (machine->options.records) observer_attach(machine, &RECORDER, &sim->recording);
-    if (is_only_timed(machine)) return;
     observer_attach(machine, &BOUNDS_CHECK, &sim->findings);
     observer_attach(machine, &UNWRITTEN_CHECK, &sim->taints);
     if (races) observer_attach(machine, &RACE_CHECK, races);
     observer_attach(machine, &READ_ONLY_LOAD_CHECK, &sim->read_only_loads);
     observer_attach(machine, &BARRIER_CHECK, &sim->findings);
     observer_attach(machine, &WARP_MASK_CHECK, &sim->taints);
+}
+
+// Observers hear each event in this order. `races` is NULL if that check is off.
+static void attach_observers(Sim *sim, Races *races) {
+    Machine *machine = &sim->machine;
+    if (machine->options.records && !is_light(sim))
+        observer_attach(machine, &RECORDER, &sim->recording);
+    if (is_only_timed(machine)) return;
+    if (machine->options.checks_off)
+        observer_attach(machine, &FAULT_CHECK, &sim->findings);
+    else
+        attach_checks(sim, races);
     observer_attach(machine, &PROGRESS_CHECK, &sim->findings);
-    observer_attach(machine, &COUNTERS, &sim->profile);
+    if (!is_light(sim)) observer_attach(machine, &COUNTERS, latest_profile(sim));
+    if (sim->repeat) repeat_attach(&sim->repeats, sim->repeat, machine);
     // Last, so that it sees the taints that the checks have added.
     if (sim->trace.wanted_block >= 0) observer_attach(machine, &TRACER, &sim->trace);
 }
@@ -103,8 +124,10 @@ static DeviceStatus attempt(Sim *sim, const Kernel *kernel, const Launch *launch
     Machine *machine = &sim->machine;
     uint64_t seed = hash_pair(machine->options.seed, machine->run_serial);
     uint32_t lasting_observers = machine->observers.count;
-    bool seeks_races = machine->options.races != RACES_NOWHERE && !is_only_timed(machine);
+    bool seeks_races = machine->options.races != RACES_NOWHERE && !is_only_timed(machine) &&
+                       !machine->options.checks_off && !is_light(sim);
     Races *races = seeks_races ? &(Races){.taints = &sim->taints} : NULL;
+    machine->skips_undo = !races && !sampler && !is_light(sim);
     sim->recording.is_sample = sampler != NULL;
     attach_observers(sim, races);
     if (sampler) observer_attach(machine, &FOOTPRINT_RECORDER, sampler);
@@ -112,8 +135,8 @@ static DeviceStatus attempt(Sim *sim, const Kernel *kernel, const Launch *launch
     trace_clear(&sim->trace);
     findings_checkpoint(&sim->findings);
     Run run = run_kernel(machine, kernel, launch, seed, drive, sampler);
-    bool is_cut_short =
-        is_out_of_steps(&run) || machine->is_over_budget || sim->sampler.has_given_up;
+    bool is_cut_short = is_out_of_steps(&run) || machine->is_over_budget ||
+                        sim->sampler.has_given_up || run.status == DEVICE_NOT_SUPPORTED;
     if (races && !is_cut_short && races_begin_replay(races)) {
         take_back(sim, &run);
         run_free(&run);
@@ -121,14 +144,50 @@ static DeviceStatus attempt(Sim *sim, const Kernel *kernel, const Launch *launch
     }
     machine->observers.count = lasting_observers;
     if (races) races_free(races);
-    if (sim->sampler.has_given_up) take_back(sim, &run);
+    bool has_strayed = is_light(sim) && run.status != DEVICE_NOT_SUPPORTED &&
+                       sim->repeat->pattern != sim->repeat->checked_pattern;
+    if (has_strayed) sim->repeat->has_strayed = true;
+    if (sim->sampler.has_given_up || has_strayed) take_back(sim, &run);
     hand_over_to_host(&run);
     run_free(&run);
     return run.status;
 }
 
+static uint64_t times_found(const Findings *findings) {
+    uint64_t count = findings->now.left_out;
+    for (uint32_t i = 0; i < findings->now.count; i++) count += findings->now.items[i].count;
+    return count;
+}
+
+static DeviceStatus run_repeat(Sim *sim, const Kernel *kernel, const Launch *launch) {
+    Machine *machine = &sim->machine;
+    Repeat *repeat = sim->repeat;
+    DeviceStatus status = DEVICE_OK;
+    bool was_recorded = false;
+    trace_clear(&sim->trace);
+    if (!repeat_by_copying(&sim->repeats, repeat, machine)) {
+        uint64_t found = times_found(&sim->findings), printf_calls = machine->printf_calls;
+        status = attempt(sim, kernel, launch, NULL);
+        if (is_light(sim) && repeat->has_strayed) {
+            repeat->may_run_lightly = false;
+            status = attempt(sim, kernel, launch, NULL);
+        }
+        was_recorded = !is_light(sim);
+        RepeatRun run = {is_light(sim), times_found(&sim->findings) != found,
+                         machine->printf_calls != printf_calls};
+        if (!status) repeat_learn(&sim->repeats, repeat, machine, run);
+    }
+    sim->recording.repeat_key = repeat->key;
+    sim->recording.is_stale = !was_recorded;
+    return status;
+}
+
 static DeviceStatus run_launch(Sim *sim, const Kernel *kernel, const Launch *launch) {
     sim->sampler = (Sampler){0};
+    sim->machine.launch_count++;
+    bool may_save = sim->machine.options.whole_program && sim->trace.wanted_block < 0;
+    sim->repeat = may_save ? repeats_find(&sim->repeats, launch) : NULL;
+    if (sim->repeat) return run_repeat(sim, kernel, launch);
     if (is_worth_sampling(&sim->machine, launch)) {
         DeviceStatus status = attempt(sim, kernel, launch, &sim->sampler);
         if (sim->machine.is_over_budget) return DEVICE_NOT_SUPPORTED;

@@ -4,6 +4,7 @@
 #include "sim/checks/checks.h"
 #include "sim/machine/machine.h"
 #include "sim/profile/recording.h"
+#include "sim/repeats.h"
 #include "sim/sampling.h"
 
 typedef struct {
@@ -15,7 +16,13 @@ typedef struct {
     Trace trace;          // likewise
     Sampler sampler;      // likewise
     Recording recording;  // likewise
+    Repeats repeats;
+    Repeat *repeat;  // NULL unless the latest launch was one; it then holds the profile
 } Sim;
+
+static inline Profile *latest_profile(Sim *sim) {
+    return sim->repeat ? &sim->repeat->profile : &sim->profile;
+}
 
 DeviceStatus check_launch(Sim *sim, const Kernel *kernel, const Launch *launch);
 DeviceStatus launch_kernel(Device *device, const Launch *launch);

@@ -8,6 +8,7 @@ enum { DEFAULT_MULTIPROCESSORS = 4, MAX_MULTIPROCESSORS = 256 };
 #define DEFAULT_STEP_LIMIT 2000000000ULL
 #define DEFAULT_STALL_LIMIT 200000000ULL
 #define DEFAULT_MEMORY_LIMIT (1ULL << 30)
+#define DEFAULT_PRINTED_LIMIT (1ULL << 20)
 #define START_OF_HEAP 0x100000000000ULL
 
 static DeviceStatus synchronize(Device *device) {
@@ -18,6 +19,7 @@ static void destroy(Device *device) {
     Sim *sim = (Sim *)device;
     taints_free(&sim->taints);
     profile_free(&sim->profile);
+    repeats_free(&sim->repeats);
     trace_clear(&sim->trace);
     recording_clear(&sim->recording);
     modules_free(&sim->machine);
@@ -43,6 +45,7 @@ Device *sim_create(const SimOptions *options) {
     if (!options->stall_limit)
         machine->options.stall_limit = options->budget ? UINT64_MAX : DEFAULT_STALL_LIMIT;
     if (!options->memory_limit) machine->options.memory_limit = DEFAULT_MEMORY_LIMIT;
+    if (!options->printed_limit) machine->options.printed_limit = DEFAULT_PRINTED_LIMIT;
     sim_set_step_limit(&machine->device, options->step_limit);
     heap_install(&machine->device);
     copies_install(&machine->device);
@@ -59,6 +62,7 @@ Device *sim_create(const SimOptions *options) {
 void sim_forget(Device *device, uint64_t address, size_t size) {
     Machine *machine = (Machine *)device;
     Allocation *allocation = heap_holding(machine, address, size);
+    digests_forget(machine, address, size);
     if (allocation)
         storage_forget(&allocation->storage, address - allocation->storage.address, size,
                        random_next(&machine->garbage_seed));
@@ -115,11 +119,21 @@ void sim_set_case(Device *device, const char *label) {
 }
 
 void sim_write_launch(Device *device, Json *json, const char *key, bool by_line) {
-    profile_write(&((Sim *)device)->profile, &((Sim *)device)->trace, json, key, by_line);
+    profile_write(latest_profile((Sim *)device), &((Sim *)device)->trace, json, key, by_line);
 }
 
 void sim_write_findings(Device *device, Json *json, const char *key) {
     findings_write(&((Sim *)device)->findings, json, key);
+}
+
+void sim_write_savings(Device *device, Json *json) {
+    const Sim *sim = (Sim *)device;
+    json_uint(json, "copied_launches", sim->repeats.copied_count);
+    json_uint(json, "light_launches", sim->repeats.lightened_count);
+}
+
+bool sim_has_left_out_findings(Device *device) {
+    return ((Sim *)device)->findings.now.left_out;
 }
 
 void sim_write_unsupported(Device *device, Json *json, const char *key) {

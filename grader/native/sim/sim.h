@@ -44,5 +44,9 @@ SimProgress sim_progress(Device *device);
 void sim_write_launch(Device *device, Json *json, const char *key, bool by_line);
 // An array of every finding so far.
 void sim_write_findings(Device *device, Json *json, const char *key);
+// Whether there were more than that array holds.
+bool sim_has_left_out_findings(Device *device);
+// Adds "copied_launches" and "light_launches" to an open object. repeats.h explains them.
+void sim_write_savings(Device *device, Json *json);
 // null, or what made an operation return DEVICE_NOT_SUPPORTED.
 void sim_write_unsupported(Device *device, Json *json, const char *key);

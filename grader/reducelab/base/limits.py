@@ -37,7 +37,7 @@ COMPILE_MEMORY = Limit("compile memory", 2 * GIB, "bytes")
 COMPILE_FILE_SIZE = Limit("compiled file size", 256 * MIB, "bytes")
 COMPILE_OUTPUT = Limit("compiler output", 1 * MIB, "bytes")
 
-HOST_TIME = Limit("host time", 20, "seconds")
+HOST_TIME = Limit("host time", 120, "seconds")  # of a whole program
 CALL_TIME = Limit("host time", 2, "seconds")  # in one call of a lab's reduce
 CALL_OPERATIONS = Limit("operation", 2000, "operations")
 JUDGING_TIME = Limit("judging time", 300, "seconds")  # of one judge process
@@ -47,6 +47,8 @@ OUTPUT = Limit("output", 16 * MIB, "bytes")
 DEVICE_MEMORY = Limit("device memory", 1 * GIB, "bytes")
 # For the long and full rungs, whose memory is backed only where it is touched.
 LONG_DEVICE_MEMORY = Limit("device memory", 64 * GIB, "bytes")
+# What a whole program is told of: more than any GPU has, and backed only where it is touched.
+PROGRAM_DEVICE_MEMORY = Limit("device memory", 512 * GIB, "bytes")
 INSTRUCTIONS = Limit("instruction", 2_000_000_000, "instructions")
 
 ARCHIVE_SIZE = Limit("unpacked archive size", 2 * GIB, "bytes")

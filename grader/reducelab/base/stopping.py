@@ -15,6 +15,7 @@ from typing import Any
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _running: dict[subprocess.Popen[bytes], bool] = {}  # and whether it leads a process group
 _received: list[int] = []
+_winding_up: list[subprocess.Popen[bytes]] = []  # those that take the next Ctrl-C themselves
 
 
 class Stopped(KeyboardInterrupt):
@@ -50,7 +51,20 @@ def child_process(
         raise Stopped
 
 
+@contextlib.contextmanager
+def passing_on_interrupt(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """The first Ctrl-C only asks this child to finish. A second stops everything, as usual."""
+    _winding_up.append(process)
+    try:
+        yield
+    finally:
+        _winding_up.clear()
+
+
 def _stop(number: int, _frame: object) -> None:
+    if number == signal.SIGINT and _winding_up:
+        _winding_up.pop().send_signal(number)
+        return
     _received.append(number)
     for process, own_group in list(_running.items()):
         _kill(process, own_group)

@@ -1,7 +1,6 @@
 """Builds and simulates a whole CUDA program."""
 
 import contextlib
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -12,26 +11,36 @@ from reducelab.model.result import RunResult
 from reducelab.model.source import Source
 from reducelab.timing.predicting import target_for
 from reducelab.toolchain import targets
-from reducelab.toolchain.building import BuildError, MissingLibraryError, built_program
+from reducelab.toolchain.building import BuildError, MissingLibraryError, Recipe, built_program
+
+_IN_ANOTHER_FILE = "Unresolved extern function"  # as ptxas puts it
 
 
 def run_file(
     file: Path,
     options: RunOptions,
-    includes: Sequence[Path] = (),
-    defines: Sequence[str] = (),
+    recipe: Recipe | None = None,
     while_compiling: AbstractContextManager[Progress] | None = None,
 ) -> RunResult:
     """`while_compiling` ends before the program starts to print."""
     source = Source.read(file)
+    others = recipe.other_sources if recipe else ()
     target = target_for(options.gpu) if options.gpu else targets.SIMULATOR
     try:
         with contextlib.ExitStack() as cleanup:
             with while_compiling or contextlib.nullcontext(no_progress) as progress:
-                progress(f"compiling {source.name}")
-                program = cleanup.enter_context(built_program(source, includes, defines, target))
+                progress(f"compiling {', '.join(each.name for each in (source, *others))}")
+                program = cleanup.enter_context(built_program(source, recipe, target))
             return run_program(program, options)
     except BuildError as error:
+        if "limit" in error.findings[0].details:
+            return _not_judged(error.reason)
+        if others and error.reason.startswith(_IN_ANOTHER_FILE):
+            return _not_judged("reducelab does not link device code from one file to another")
         return RunResult(findings=error.findings)
     except MissingLibraryError as error:
-        return RunResult(unjudged=Finding(UNSUPPORTED, str(error)))
+        return _not_judged(str(error))
+
+
+def _not_judged(reason: str) -> RunResult:
+    return RunResult(unjudged=Finding(UNSUPPORTED, reason))

@@ -1,40 +1,89 @@
 """reducelab run"""
 
 import json
+import os
 import re
 import sys
 from pathlib import Path
 
 import click
 
-from reducelab.base import paths
+from reducelab.base import limits, paths, stopping
 from reducelab.base.errors import UsageError
+from reducelab.base.memory import parse_size
 from reducelab.checking.programs import run_file
 from reducelab.commands import _shared as shared
 from reducelab.judge.outcomes import SCHEDULES, Schedule
 from reducelab.judge.running import RunOptions
 from reducelab.model.gpu_profile import ATTRIBUTES, GpuProfile, load_profile
 from reducelab.model.options import DEFAULT_SEED
+from reducelab.model.source import Source
+from reducelab.toolchain.building import Recipe
+from reducelab.toolchain.workspace import SOURCE_ENDINGS
 from reducelab.views.terminal.finding_report import Listing
+from reducelab.views.terminal.run_progress import ProgressPrinter
 from reducelab.views.terminal.run_report import print_run
 from reducelab.views.terminal.style import progress_line
 
 # nvcc hands a definition to a shell, which would act on these.
 _DEFINITION = re.compile(r"[A-Za-z_]\w*(=[^`$\\\n]*)?")
+_LIBRARY = re.compile(r"\w[\w.+-]*", re.ASCII)
+_STANDARDS = ("c++11", "c++14", "c++17", "c++20")
+_AFTER_DASHES = "reducelab.arguments_after_dashes"
 _EXAMPLES = """\b
 Examples:
   reducelab run sum.cu
   reducelab run sum.cu -I include -D BLOCK=128 -- --size 4096
+  reducelab run main.cpp kernels.cu --std c++20 -l cublas
+  reducelab run sum.cu --checks off            only run it, as fast as possible
   reducelab run sum.cu --schedule backward     see what a race does in another order
   reducelab run sum.cu --gpu h100              predict for a grid that is sized from the device
 """
 
 
-@click.command(epilog=_EXAMPLES)
-@click.argument("file", metavar="FILE.cu", type=shared.PATH)
-@click.argument("arguments", metavar="[-- ARGS]", nargs=-1)
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Click drops the `--`, but what follows it is never a source."""
+        ctx.meta[_AFTER_DASHES] = len(args) - args.index("--") - 1 if "--" in args else 0
+        return super().parse_args(ctx, args)
+
+
+def _device_memory(_context: click.Context, _option: click.Parameter, text: str | None) -> int:
+    most = limits.PROGRAM_DEVICE_MEMORY
+    size = most.value if text is None else parse_size(text)
+    if not size or size > most.value:
+        raise UsageError(
+            f"--device-memory takes a size such as 512M or 8G, up to {most.amount}, not {text!r}."
+        )
+    return size
+
+
+def _split(file: Path, words: tuple[str, ...]) -> tuple[list[Path], list[str]]:
+    """The further sources, each once, and the program's arguments."""
+    before = max(len(words) - click.get_current_context().meta[_AFTER_DASHES], 0)
+    named = [Path(word) for word in words[:before] if word.endswith(SOURCE_ENDINGS)]
+    sources = {os.path.realpath(path): path for path in named}
+    sources.pop(os.path.realpath(file), None)
+    arguments = [word for word in words[:before] if not word.endswith(SOURCE_ENDINGS)]
+    return list(sources.values()), [*arguments, *words[before:]]
+
+
+@click.command(cls=_Command, epilog=_EXAMPLES)
+@click.argument("file", metavar="FILE...", type=shared.PATH)
+@click.argument("words", metavar="[-- ARGS]", nargs=-1)
 @click.option("-I", "includes", type=shared.PATH, multiple=True, metavar="DIR", help="Headers.")
 @click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
+@click.option("--std", "standard", type=click.Choice(_STANDARDS), help="The version of C++.")
+@click.option("-l", "libraries", multiple=True, metavar="LIB", help="Link a library.")
+@click.option(
+    "--checks", type=click.Choice(("on", "off")), default="on", help="Whether to look for bugs."
+)
+@click.option(
+    "--device-memory",
+    metavar="SIZE",
+    callback=_device_memory,
+    help="Make cudaMalloc fail past this much, such as 8G.",
+)
 @click.option(
     "--seed", type=shared.SEED, default=DEFAULT_SEED, metavar="N", help="Draw another schedule."
 )
@@ -55,9 +104,13 @@ Examples:
 @shared.json_option
 def command(
     file: Path,
-    arguments: tuple[str, ...],
+    words: tuple[str, ...],
     includes: tuple[Path, ...],
     defines: tuple[str, ...],
+    standard: str | None,
+    libraries: tuple[str, ...],
+    checks: str,
+    device_memory: int,
     seed: int,
     schedule: Schedule,
     lines: bool,
@@ -67,7 +120,8 @@ def command(
 ) -> None:
     """Simulate any CUDA program, and report its races, other bugs and predicted times.
 
-    ARGS go to the program. It can use your files, so run only programs that you trust.
+    Further files end in .cu, .cpp, .cc or .c, and ARGS go to the program.
+    It can use your files, so run only programs that you trust.
     """
     for folder in includes:
         if not folder.is_dir():
@@ -75,12 +129,29 @@ def command(
     for define in defines:
         if not _DEFINITION.fullmatch(define):
             raise UsageError(f"-D takes NAME or NAME=VALUE, with no $, ` or \\, not {define!r}.")
+    for library in libraries:
+        if not _LIBRARY.fullmatch(library):
+            raise UsageError(f"-l takes a library's name, such as m or cublas, not {library!r}.")
+    others, arguments = _split(file, words)
+    recipe = Recipe([*map(Source.read, others)], includes, defines, standard, libraries)
     count = multiprocessors or (gpu.multiprocessors if gpu else 0)
     gpu = gpu or load_profile()
-    options = RunOptions(arguments, seed, schedule, count, lines, echo=not as_json, gpu=gpu)
-    result = run_file(file, options, includes, defines, progress_line())
+    options = RunOptions(
+        arguments,
+        seed,
+        schedule,
+        count,
+        lines,
+        echo=not as_json,
+        gpu=gpu,
+        checks=checks == "on",
+        device_memory=device_memory,
+        watcher=ProgressPrinter(checks=checks == "on"),
+    )
+    result = run_file(file, options, recipe, progress_line())
     if as_json:
         click.echo(json.dumps({**result.to_json(), "gpu": gpu.name}))
     else:
-        print_run(result, Listing(file, [file.parent, *includes, paths.COMMON]), gpu, count)
-    sys.exit(result.verdict)
+        folders = [*(each.parent for each in (file, *others)), *includes, paths.COMMON]
+        print_run(result, Listing(file, folders), gpu, count)
+    sys.exit(stopping.exit_status() if result.interrupted else result.verdict)

@@ -1,22 +1,28 @@
 """Runs one judge process."""
 
+import contextlib
 import json
 import signal
 import subprocess
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO
 
 from reducelab.base import limits, paths
 from reducelab.base.errors import GraderError
 from reducelab.base.formats import Json
-from reducelab.base.stopping import child_process
+from reducelab.base.stopping import child_process, passing_on_interrupt
 from reducelab.base.temporary import temporary_folder
+from reducelab.judge.outcomes import RunProgress
 from reducelab.model.problem import Problem
 from reducelab.toolchain.discovery import find_toolchain
 
 MAX_OUTPUT_CHARACTERS = 1 << 16
 _OUT_OF_MEMORY = 4  # the judge's exit status
+_SECONDS_BETWEEN_LOOKS = 0.5
+
+Watcher = Callable[[RunProgress], None]
 
 
 class JudgeError(GraderError):
@@ -35,20 +41,52 @@ def problem_arguments(problem: Problem) -> list[str]:
     return [f"--type={element}", f"--operation={problem.operation}", f"--shape={problem.shape}"]
 
 
+def _watch(
+    judge: subprocess.Popen[bytes], stdin: bytes | None, progress: Path, watcher: Watcher
+) -> bytes | None:
+    """Waits for a whole program's judge, and returns its complaints."""
+    started = time.monotonic()
+    with passing_on_interrupt(judge):
+        while True:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                return judge.communicate(stdin, _SECONDS_BETWEEN_LOOKS)[1]
+            stdin = None
+            try:
+                latest = json.loads(progress.read_bytes())
+            except (OSError, ValueError):  # it is being rewritten
+                continue
+            watcher(RunProgress(time.monotonic() - started, **latest))
+
+
 def _run(
-    command: list[str], stdin: bytes | None, stdout: IO[bytes] | None, seconds: float | None
+    command: list[str],
+    stdin: bytes | None,
+    stdout: IO[bytes] | None,
+    seconds: float | None,
+    watching: tuple[Path, Watcher] | None,
 ) -> None:
     stderr = subprocess.PIPE if stdout else None
     try:
         piped = None if stdin is None else subprocess.PIPE
         with child_process(command, stdin=piped, stdout=stdout, stderr=stderr) as done:
-            _, complaint = done.communicate(stdin, seconds)
+            if watching:
+                complaint = _watch(done, stdin, *watching)
+            else:
+                _, complaint = done.communicate(stdin, seconds)
     except OSError as error:
         raise JudgeError(f"the judge could not start: {error}") from error
     except subprocess.TimeoutExpired:
         raise JudgeError("the judge took too long by the clock. Is the machine busy?") from None
     if done.returncode == 0:
         return
+    if watching and done.returncode == -signal.SIGINT:  # too early for it to have anything to tell
+        raise KeyboardInterrupt
+    if watching and done.returncode in (_OUT_OF_MEMORY, -signal.SIGKILL):
+        fate = "was killed, probably for lack" if done.returncode < 0 else "ran out"
+        raise JudgeError(
+            f"The simulator {fate} of memory. That is this machine's limit, and says nothing "
+            "against the code. --checks off needs less."
+        )
     if done.returncode == -signal.SIGXCPU:
         raise JudgeLimitError(limits.JUDGING_TIME)
     if done.returncode == _OUT_OF_MEMORY:
@@ -63,15 +101,21 @@ def invoke_judge(
     stdin: bytes | None = b"",
     echo: bool = False,
     seconds: float | None = None,
+    watcher: Watcher | None = None,
 ) -> Json:
-    """Returns the judge's report. `arguments` starts with the mode."""
+    """Returns the judge's report. `arguments` starts with the mode.
+
+    A `watcher` is for `run`. It is told of progress, and Ctrl-C then brings the report early.
+    """
     with temporary_folder("reducelab-judge-") as folder:
         report_path = Path(folder, "report.json")
         command = [str(paths.judge()), arguments[0], f"--report={report_path}"]
         command.append(f"--toolkit={find_toolchain().root}")
+        watching = (Path(folder, "progress.json"), watcher) if watcher else None
+        command += [f"--progress={watching[0]}"] if watching else []
         # A GPU's driver writes device printf to the judge's own standard output.
         with Path(folder, "printed").open("w+b") as printed:
-            _run([*command, *arguments[1:]], stdin, None if echo else printed, seconds)
+            _run([*command, *arguments[1:]], stdin, None if echo else printed, seconds, watching)
             printed.seek(0)
             driver_output = printed.read(MAX_OUTPUT_CHARACTERS).decode(errors="replace")
         return {**json.loads(report_path.read_bytes()), "driver_output": driver_output}

@@ -138,3 +138,15 @@ class LabReport:
             stdout=self.stdout + other.stdout,
             stderr=self.stderr + other.stderr,
         )
+
+
+@dataclass(frozen=True)
+class RunProgress:
+    """How far a whole program has got. Between launches there is only `seconds`."""
+
+    seconds: float
+    kernel: str = ""
+    launch: int = 0  # 1 for the first
+    instructions: int = 0  # of this launch, so far
+    share: float = 0  # of its work, judged by the blocks that have finished; 0 until one has
+    launch_seconds: float = 0

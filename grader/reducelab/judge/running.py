@@ -8,15 +8,17 @@ from itertools import takewhile
 
 from reducelab.base import limits
 from reducelab.base.formats import Json
+from reducelab.base.memory import machine_memory, spare_memory
 from reducelab.judge.conversion import read_case, read_findings, read_launch
 from reducelab.judge.invoking import (
     MAX_OUTPUT_CHARACTERS,
     JudgeLimitError,
+    Watcher,
     invoke_judge,
     problem_arguments,
 )
 from reducelab.judge.outcomes import Case, CaseResult, DeviceKind, LabReport, Schedule
-from reducelab.model.finding import Finding, merged
+from reducelab.model.finding import UNSUPPORTED, Finding, merged
 from reducelab.model.gpu_profile import GpuProfile
 from reducelab.model.options import DEFAULT_SEED
 from reducelab.model.problem import Problem
@@ -24,6 +26,7 @@ from reducelab.model.result import RunResult
 from reducelab.toolchain.building import Program
 
 MAX_HANGS = 3
+_NO_LIMIT = 2**63 - 1
 _PRINTF_CALLS = MAX_OUTPUT_CHARACTERS  # what later ones print would not be kept
 # The exit codes of a program that something else may have killed, such as the kernel when it is
 # short of memory. Such a death counts only if it happens again.
@@ -41,6 +44,9 @@ class RunOptions:
     stdin: bytes | None = None  # None reads ours
     echo: bool = False  # print the program's output as it comes
     gpu: GpuProfile | None = None  # whose times the program is told, and its launches are given
+    checks: bool = True
+    device_memory: int = limits.PROGRAM_DEVICE_MEMORY.value
+    watcher: Watcher | None = None
 
 
 def _worth_trying(cases: Sequence[Case], results: dict[int, CaseResult]) -> list[int]:
@@ -72,7 +78,7 @@ def judge_lab(
     With a `gpu`, each operation also gets its predicted time.
     """
     common = ["lab", f"--device={device}", *problem_arguments(problem), *_gpu_arguments(gpu)]
-    common += [*_limit_arguments(limits.CALL_TIME), f"--judge-memory={limits.JUDGE_MEMORY.value}"]
+    common += [*_lab_limit_arguments(), f"--judge-memory={limits.JUDGE_MEMORY.value}"]
     common += [f"--judge-time={limits.JUDGING_TIME.value}", f"--printf-calls={_PRINTF_CALLS}"]
     deadline = time.monotonic() + limits.JUDGING_TIME.value * limits.PATIENCE
     results: dict[int, CaseResult] = {}
@@ -118,21 +124,47 @@ def judge_lab(
 def run_program(program: Program, options: RunOptions) -> RunResult:
     """Simulates a whole program."""
     command = ["run", *_device_arguments(options.seed, options.schedule, options.multiprocessors)]
-    command += [*_limit_arguments(limits.HOST_TIME), *_gpu_arguments(options.gpu)]
+    command += [*_program_limit_arguments(options), *_gpu_arguments(options.gpu)]
     command += [f"--by-line={options.by_line:d}", f"--echo={options.echo:d}"]
+    command += [f"--checks-off={not options.checks:d}"]
     command += [] if options.trace_block is None else [f"--trace={options.trace_block}"]
     command += ["--", str(program.path), *options.arguments]
-    report = invoke_judge(command, stdin=options.stdin, echo=options.echo)
+    report = invoke_judge(command, stdin=options.stdin, echo=options.echo, watcher=options.watcher)
     findings, unsupported = read_findings(report, program)
+    if report["interrupted"] and unsupported:
+        why = "What it had not yet reached was not checked."
+        unsupported = Finding(UNSUPPORTED, "the run was interrupted", why=why)
+    left_out = _left_out(report)
     return RunResult(
         exit_code=report["exit_code"],
         stdout=report["stdout"],
         stderr=report["stderr"],
         findings=merged(findings),
         launches=tuple(read_launch(each, program.source) for each in report["launches"]),
-        truncated=report["truncated"] or report["launches_truncated"],
+        truncated=bool(left_out),
         unjudged=unsupported,
+        left_out=left_out,
+        launch_count=report["launch_count"],
+        copied_launches=report["copied_launches"],
+        light_launches=report["light_launches"],
+        checks=options.checks,
+        interrupted=report["interrupted"] and unsupported is not None,
     )
+
+
+def _left_out(report: Json) -> tuple[str, ...]:
+    listed, made = len(report["launches"]), report["launch_count"]
+    notes = []
+    if report["truncated"]:
+        notes.append(f"Output past the limit of {limits.OUTPUT.amount} is left out.")
+    if listed < made:
+        notes.append(
+            f"Only the first {listed:,} of {made:,} launches are listed and counted. The rest "
+            "were simulated in the same way."
+        )
+    if report["findings_truncated"] or report["simulator_findings_truncated"]:
+        notes.append("There are more findings than the list holds. Fix these, and run it again.")
+    return tuple(notes)
 
 
 def _device_arguments(seed: int, schedule: Schedule, multiprocessors: int) -> list[str]:
@@ -150,14 +182,27 @@ def _gpu_arguments(gpu: GpuProfile | None) -> list[str]:
     return ["--gpu=" + ",".join(f"{name}={value}" for name, value in numbers.items())]
 
 
-def _limit_arguments(host_time: limits.Limit) -> list[str]:
+def _lab_limit_arguments() -> list[str]:
     return [
-        f"--host-time={host_time.value}",
+        f"--host-time={limits.CALL_TIME.value}",
         f"--host-memory={limits.HOST_MEMORY.value}",
         f"--output={limits.OUTPUT.value}",
         f"--operations={limits.CALL_OPERATIONS.value}",
         f"--device-memory={limits.DEVICE_MEMORY.value}",
         f"--instructions={limits.INSTRUCTIONS.value}",
+    ]
+
+
+def _program_limit_arguments(options: RunOptions) -> list[str]:
+    """A launch may go on for as long as its blocks keep finishing."""
+    return [
+        f"--host-time={limits.HOST_TIME.value}",
+        f"--host-memory={max(machine_memory() // limits.MIB * limits.MIB, limits.HOST_MEMORY.value)}",
+        f"--output={limits.OUTPUT.value}",
+        f"--device-memory={options.device_memory}",
+        f"--judge-memory={spare_memory()}",
+        f"--instructions={_NO_LIMIT}",
+        f"--stall={limits.INSTRUCTIONS.value}",
     ]
 
 

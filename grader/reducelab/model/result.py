@@ -159,6 +159,12 @@ class RunResult:
     launches: tuple[Launch, ...] = ()
     truncated: bool = False
     unjudged: Finding | None = None
+    left_out: tuple[str, ...] = ()  # a sentence for each thing that is truncated
+    launch_count: int = 0  # with those that are not listed
+    copied_launches: int = 0  # repeats that were not run, since nothing had changed
+    light_launches: int = 0  # repeats that needed no second race check
+    checks: bool = True
+    interrupted: bool = False
 
     @property
     def verdict(self) -> ExitCode:

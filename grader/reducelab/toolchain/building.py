@@ -3,16 +3,16 @@
 import contextlib
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reducelab.base import limits, paths
-from reducelab.base.errors import ExitCode, GraderError, ReducelabError
+from reducelab.base.errors import ExitCode, GraderError, ReducelabError, UsageError
 from reducelab.model.finding import Finding
 from reducelab.model.lab import Lab
 from reducelab.model.problem import Problem
 from reducelab.model.source import Source
-from reducelab.toolchain import objects, pitfalls, targets
+from reducelab.toolchain import libraries, objects, pitfalls, targets
 from reducelab.toolchain.compiler import (
     OBJECT,
     Compiled,
@@ -23,10 +23,11 @@ from reducelab.toolchain.compiler import (
 from reducelab.toolchain.diagnostics import read_diagnostics, read_errors
 from reducelab.toolchain.discovery import find_toolchain
 from reducelab.toolchain.flags import compile_flags, link_arguments, missing_cuda_calls
-from reducelab.toolchain.workspace import header_link, workspace
+from reducelab.toolchain.workspace import copy_name, header_link, part_name, workspace
 
 _PROGRAM = "program"
 _UNDEFINED = re.compile(r"undefined reference to [`'](.+)'")
+_NO_SUCH_LIBRARY = re.compile(r"cannot find -l([\w.+-]+)")
 _FAULT_OF_THE_CODE = re.compile(
     rf"(multiple definition|duplicate symbol|relocation)[^;\n]*|{re.escape(OBJECT)}[:(].*"
 )
@@ -39,6 +40,17 @@ class Program:
     code_sha256: str = ""
     device_files: tuple[str, ...] = ()
     warnings: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What a whole program is built with, besides its first file."""
+
+    other_sources: Sequence[Source] = ()
+    includes: Sequence[Path] = ()
+    defines: Sequence[str] = ()
+    standard: str | None = None  # such as "c++20"
+    libraries: Sequence[str] = ()
 
 
 class BuildError(ReducelabError):
@@ -71,20 +83,35 @@ def built_lab(
 
 @contextlib.contextmanager
 def built_program(
-    source: Source,
-    includes: Sequence[Path] = (),
-    defines: Sequence[str] = (),
-    target: targets.Target = targets.SIMULATOR,
+    source: Source, recipe: Recipe | None = None, target: targets.Target = targets.SIMULATOR
 ) -> Iterator[Program]:
-    """One's own whole program, which may include any file."""
-    folders = [source.path.parent, *includes]
+    """One's own whole program, which may include any file. A lone file is CUDA by any name."""
+    recipe = recipe or Recipe()
+    with contextlib.ExitStack() as cleanup:
+        parts = []
+        for each in (source, *recipe.other_sources):
+            copy = part_name(each.name) if recipe.other_sources else copy_name(each.name)
+            folders = [each.path.parent, *recipe.includes, paths.COMMON]
+            folder = cleanup.enter_context(workspace(each.name, each.text, folders, copy))
+            flags = _program_flags(recipe, len(folders) - 1, is_c=copy.endswith(".c"))
+            parts.append((_compile(each, target, flags, folder, None, True, copy), folder))
+        (compiled, folder), *others = parts
+        inputs = [str(place / OBJECT) for _, place in others]
+        program = _link(source, compiled, folder, None, inputs, recipe.libraries)
+        warnings = [
+            warning
+            for each, (part, _) in zip(recipe.other_sources, others, strict=True)
+            for warning in read_diagnostics(part.messages, each, "warning")
+        ]
+        yield replace(program, warnings=(*program.warnings, *warnings))
+
+
+def _program_flags(recipe: Recipe, own_folders: int, *, is_c: bool) -> list[str]:
     flags = ["--extended-lambda", "--expt-relaxed-constexpr"]
-    flags += [f"-I{header_link(index)}" for index in range(len(folders))]
-    flags += compile_flags(header_link(len(folders)), None)
-    flags += ["-D" + define.replace(",", "\\,") for define in defines]
-    with workspace(source.name, source.text, [*folders, paths.COMMON]) as folder:
-        compiled = _compile(source, target, flags, folder, None, cached=True)
-        yield _link(source, compiled, folder, None)
+    flags += [f"-std={recipe.standard}"] if recipe.standard and not is_c else []
+    flags += [f"-I{header_link(index)}" for index in range(own_folders)]
+    flags += compile_flags(header_link(own_folders), None)
+    return flags + ["-D" + define.replace(",", "\\,") for define in recipe.defines]
 
 
 def _compile(
@@ -94,12 +121,15 @@ def _compile(
     folder: Path,
     problem: Problem | None,
     cached: bool,
+    copy: str | None = None,
 ) -> Compiled:
     if source.is_too_large:
         raise _past_limit(source, limits.SOURCE_SIZE, source.name)
     if finding := pitfalls.not_source_code(source):
         raise BuildError(source, finding)
-    compiled = compile_object(source, target, flags, folder, trusted=problem is None, cached=cached)
+    compiled = compile_object(
+        source, target, flags, folder, trusted=problem is None, cached=cached, copy=copy
+    )
     if isinstance(compiled, limits.Limit):
         raise _past_limit(source, compiled, f"Compiling {source.name}")
     if compiled.code:
@@ -107,18 +137,37 @@ def _compile(
     errors = read_errors(compiled.messages, source)
     if problem:
         errors = [pitfalls.explain_lab_error(each, source, problem.signature) for each in errors]
+    elif header := libraries.missing_header(errors):
+        raise MissingLibraryError(f"the CUDA toolkit that reducelab uses has no {header}")
     raise BuildError(source, *(pitfalls.pasted_characters(source, errors) or errors))
 
 
-def _link(source: Source, compiled: Compiled, folder: Path, problem: Problem | None) -> Program:
+def _link(
+    source: Source,
+    compiled: Compiled,
+    folder: Path,
+    problem: Problem | None,
+    other_objects: Sequence[str] = (),
+    named_libraries: Sequence[str] = (),
+) -> Program:
     runtime = paths.built("libexec/libreducelab-runtime.a").parent
     is_lab = problem is not None
-    arguments = link_arguments(runtime, Path(OBJECT), Path(_PROGRAM), lab=is_lab)
-    run = run_tool([find_toolchain().host_compiler, *arguments], folder, trusted=not is_lab)
+    arguments = link_arguments(
+        runtime, Path(OBJECT), Path(_PROGRAM), lab=is_lab, others=other_objects
+    )
+    arguments += libraries.link_options(named_libraries)
+    linker = find_toolchain().host_compiler
+    run = run_tool([linker, *arguments], folder, trusted=not is_lab)
+    if run.returncode and not is_lab and (calls := missing_cuda_calls(run.output)):
+        run = run_tool(
+            [linker, *libraries.write_stubs(calls, folder), *arguments], folder, trusted=True
+        )
     if run.exceeded:
         raise _past_limit(source, run.exceeded, f"Linking {source.name}")
     if run.returncode:
         require_not_killed(run)
+        if named_libraries and (absent := _NO_SUCH_LIBRARY.search(run.output)):
+            raise UsageError(f"This machine has no library for -l {absent[1]}.")
         raise _link_failure(source, run.output, problem)
     warnings = tuple(read_diagnostics(compiled.messages, source, "warning"))
     code_sha256, files = objects.fingerprint(compiled.code), objects.device_files(compiled.code)

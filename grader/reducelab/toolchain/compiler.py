@@ -64,10 +64,12 @@ def compile_object(
     *,
     trusted: bool,
     cached: bool,
+    copy: str | None = None,
 ) -> Compiled | limits.Limit:
     """Leaves OBJECT in the workspace `folder`. Answers with the limit that nvcc passed, if any."""
     toolchain = find_toolchain()
-    command = [*toolchain.command, *target, *flags, "-c", copy_name(source.name), "-o", OBJECT]
+    copy = copy or copy_name(source.name)
+    command = [*toolchain.command, *target, *flags, "-c", copy, "-o", OBJECT]
     common = sorted((file.name, cache.digest(file)) for file in paths.COMMON.glob("*.*h"))
     key = cache.make_key("object", command, source.text, trusted, common, toolchain.identity)
     if cached and (compiled := _recall(key, folder)):

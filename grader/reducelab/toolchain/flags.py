@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from reducelab.model.problem import Problem
@@ -9,7 +10,8 @@ from reducelab.model.problem import Problem
 _ELEMENT_ALIASES = {"int": "Int", "long long": "LongLong", "float": "Float", "double": "Double"}
 _UNDEFINED_CUDA_CALL = re.compile(
     r"undefined (?:reference to [`'‘]|symbol: )"
-    r"((?:__cuda|cuda|cu(?:blas|rand|fft|sparse|solver|dnn)?|nvrtc|nccl)[A-Z]\w*)(?![\w(<])"
+    r"((?:__cuda|cuda|cu(?:blas|rand|fft|sparse|solver|dnn|tensor|pti)?"
+    r"|nvrtc|nccl|nvml|npp[is]?)[A-Z]\w*)(?![\w(<])"
 )
 
 
@@ -29,13 +31,15 @@ def compile_flags(common_dir: Path, problem: Problem | None) -> list[str]:
     return flags + (_entry_flags(common_dir, problem) if problem else ["-I", str(common_dir)])
 
 
-def link_arguments(runtime_dir: Path, compiled: Path, program: Path, *, lab: bool) -> list[str]:
+def link_arguments(
+    runtime_dir: Path, compiled: Path, program: Path, *, lab: bool, others: Sequence[str] = ()
+) -> list[str]:
     """Arguments for g++. Fixed addresses let a finding name the line of a host call."""
     # Where binutils has it, gold links these in well under half the time.
     linker = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
     main = [str(runtime_dir / "lab_main.o")] if lab else []
     libraries = [str(runtime_dir / "libreducelab-runtime.a"), "-pthread", "-ldl"]
-    return ["-no-pie", *linker, *main, str(compiled), *libraries, "-o", str(program)]
+    return ["-no-pie", *linker, *main, str(compiled), *others, *libraries, "-o", str(program)]
 
 
 def plain_build_flags(common_dir: Path, problem: Problem) -> list[str]:

@@ -28,6 +28,7 @@ enum { MAX_FINDINGS = 64, MAX_WITH_WARNINGS = 32 };
 
 typedef struct {
     uint32_t count;
+    uint64_t left_out;  // times that a new one found the list full
     Finding items[MAX_FINDINGS];
 } FindingList;
 

@@ -3,6 +3,7 @@
 
 static void copy_list(FindingList *to, const FindingList *from) {
     to->count = from->count;
+    to->left_out = from->left_out;
     memcpy(to->items, from->items, from->count * sizeof *from->items);
 }
 
@@ -30,8 +31,10 @@ Finding *finding_add(Findings *findings, FindingKey key) {
     if (finding < end && key.is_warning && !finding->is_warning) return NULL;
     uint64_t count = finding < end && key.is_warning == finding->is_warning ? ++finding->count : 1;
     if (count > 1 && key.breadth <= finding->breadth) return NULL;
-    if (finding == end && list->count >= (key.is_warning ? MAX_WITH_WARNINGS : MAX_FINDINGS))
+    if (finding == end && list->count >= (key.is_warning ? MAX_WITH_WARNINGS : MAX_FINDINGS)) {
+        list->left_out++;
         return NULL;
+    }
     list->count += finding == end;
     *finding = (Finding){.key = hash,
                          .count = count,

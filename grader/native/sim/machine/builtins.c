@@ -3,12 +3,13 @@
 
 #include "sim/machine/machine.h"
 
-enum { MAX_STRING = 4096, MAX_PRINTED_BYTES = 1 << 20, MAX_CONVERSION = 24, MAX_AMOUNT = 999 };
+enum { MAX_STRING = 4096, MAX_CONVERSION = 24, MAX_AMOUNT = 999 };
 
 typedef struct {
     Warp *warp;
     const Instruction *instruction;
     uint32_t lane;
+    int32_t *values_taken;  // by a printf, so far
 } Caller;
 
 // What cannot be read is taken as zero, which also ends a string.
@@ -31,20 +32,32 @@ static uint64_t argument(Caller caller, uint32_t index) {
                 call->arguments[index].size == 8 ? 8 : 4);
 }
 
+// A lab's output earns no marks, so there it is just cut.
+static void refuse_to_cut(Caller caller, const char *limit, int value) {
+    Run *run = caller.warp->run;
+    if (run->machine->options.whole_program)
+        run->status =
+            give_up(run->machine, site_of(run->module, caller.instruction),
+                    "a kernel went past the printf %s limit of %d characters", limit, value);
+}
+
 static const char *read_string(Caller caller, uint64_t address, char text[MAX_STRING]) {
     size_t length = 0;
     while (length < MAX_STRING - 1 && (text[length] = (char)peek(caller, address + length, 1)))
         length++;
     text[length] = '\0';
+    if (length == MAX_STRING - 1 && peek(caller, address + length, 1))
+        refuse_to_cut(caller, "string", MAX_STRING - 1);
     return text;
 }
 
 static void print(Run *run, const char *text, size_t length) {
-    for (size_t i = 0; i < length && run->printed.count < MAX_PRINTED_BYTES; i++)
+    for (size_t i = 0; i < length && run->printed.count < run->machine->options.printed_limit; i++)
         *PUSH(run->printed) = text[i];
 }
 
 static uint64_t next_value(Caller caller, uint64_t *address, uint32_t size) {
+    ++*caller.values_taken;
     *address = round_up(*address, size) + size;
     return peek(caller, *address - size, size);
 }
@@ -84,6 +97,7 @@ static long read_amount(Caller caller, const char **at, uint64_t *values) {
         amount = strtol(*at, &end, 10);
         *at = end;
     }
+    if (amount > MAX_AMOUNT || amount < -MAX_AMOUNT) refuse_to_cut(caller, "width", MAX_AMOUNT);
     return amount > MAX_AMOUNT ? MAX_AMOUNT : amount < -MAX_AMOUNT ? -MAX_AMOUNT : amount;
 }
 
@@ -128,6 +142,19 @@ static void device_printf(Caller caller) {
     }
 }
 
+// Unlike the host's, a kernel's printf returns how many values it took, or -1 with no format.
+static void return_from_printf(Caller caller) {
+    Warp *warp = caller.warp;
+    FrameSlot slot = caller.instruction->call->result;
+    int32_t count = argument(caller, 0) ? *caller.values_taken : -1;
+    uint64_t stack_bytes = warp->run->kernel->stack_bytes;
+    uint64_t at = warp->registers[REGISTER_FRAME].lane[caller.lane] + slot.offset;
+    if (slot.size < sizeof count || at + sizeof count > stack_bytes) return;
+    at += caller.lane * stack_bytes;
+    write_bits(warp->local.bytes + at, sizeof count, (uint32_t)count);
+    storage_set_taint(&warp->local, at, sizeof count, 0);
+}
+
 static void assertion_failed(Caller caller) {
     char condition[MAX_STRING], message[300];
     snprintf(message, sizeof message, "assert(%.200s) failed in thread %u of block %u",
@@ -138,12 +165,14 @@ static void assertion_failed(Caller caller) {
 }
 
 bool call_builtin(Warp *warp, const Instruction *instruction, uint32_t lane, const char *symbol) {
-    Caller caller = {warp, instruction, lane};
-    if (strcmp(symbol, "vprintf") == 0)
+    Caller caller = {warp, instruction, lane, &(int32_t){0}};
+    if (strcmp(symbol, "vprintf") == 0) {
         device_printf(caller);
-    else if (strcmp(symbol, "__assertfail") == 0)
+        return_from_printf(caller);
+    } else if (strcmp(symbol, "__assertfail") == 0) {
         assertion_failed(caller);
-    else
+    } else {
         return false;
+    }
     return true;
 }

@@ -36,6 +36,7 @@ void use_stored_taints(Machine *machine, Storage *storage, uint64_t at, uint64_t
 }
 
 static DeviceStatus write_memory(Device *device, uint64_t to, const void *from, size_t size) {
+    digests_forget((Machine *)device, to, size);
     Span span = find_span(device, to, size);
     if (!span.storage) return span.status;
     memmove(span.storage->bytes + span.at, from, size);
@@ -54,6 +55,7 @@ bool cover_memory(Machine *machine, uint64_t to, size_t size, const void *tile, 
 }
 
 static DeviceStatus fill_memory(Device *device, uint64_t to, uint8_t byte, size_t size) {
+    digests_forget((Machine *)device, to, size);
     if (cover_memory((Machine *)device, to, size, &byte, 1)) return DEVICE_OK;
     Span span = find_span(device, to, size);
     if (!span.storage) return span.status;
@@ -71,6 +73,7 @@ static DeviceStatus read_memory(Device *device, void *to, uint64_t from, size_t 
 }
 
 static DeviceStatus copy_memory(Device *device, uint64_t to, uint64_t from, size_t size) {
+    digests_forget((Machine *)device, to, size);
     Span target = find_span(device, to, size), source = find_span(device, from, size);
     if (!target.storage) return target.status;
     if (!source.storage) return source.status;

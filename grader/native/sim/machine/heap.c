@@ -45,9 +45,16 @@ static void insert(Machine *machine, Allocation *allocation) {
 }
 
 Allocation *heap_allocate(Machine *machine, uint64_t size, const AllocationOptions *options) {
-    if (size > machine->options.memory_limit - machine->allocated_bytes ||
-        machine->allocations.count == MAX_ALLOCATIONS || machine->next_address + size > END_OF_HEAP)
+    if (size > machine->options.memory_limit - machine->allocated_bytes) return NULL;
+    bool has_too_many = machine->allocations.count == MAX_ALLOCATIONS;
+    if (has_too_many || machine->next_address + size > END_OF_HEAP) {
+        if (machine->options.whole_program)
+            machine->fault =
+                give_up(machine, (Site){0}, "the program went past the %s",
+                        has_too_many ? "allocation limit of 65,536 at once"
+                                     : "address limit of 16 TiB, for all its allocations so far");
         return NULL;
+    }
     Allocation *allocation = allocate_zeroed(1, sizeof *allocation);
     storage_create(&allocation->storage, size, options->host_mapping);
     allocation->storage.address =
@@ -65,12 +72,20 @@ static DeviceStatus allocate(Device *device, size_t size, const AllocationOption
     if (is_over_budget((Machine *)device, 0, 0)) return DEVICE_NOT_SUPPORTED;
     Allocation *allocation =
         heap_allocate((Machine *)device, size, options ? options : &(AllocationOptions){0});
-    if (!allocation) return DEVICE_OUT_OF_MEMORY;
+    if (!allocation)
+        return ((Machine *)device)->fault == DEVICE_NOT_SUPPORTED ? DEVICE_NOT_SUPPORTED
+                                                                  : DEVICE_OUT_OF_MEMORY;
     *address = allocation->storage.address;
     if (!allocation->storage.is_borrowed)
         storage_forget(&allocation->storage, 0, size,
                        random_next(&((Machine *)device)->garbage_seed));
     return DEVICE_OK;
+}
+
+static void allocation_free(Allocation *allocation) {
+    storage_free(&allocation->storage);
+    free(allocation->digests);
+    free(allocation);
 }
 
 static DeviceStatus release(Device *device, uint64_t address) {
@@ -83,16 +98,13 @@ static DeviceStatus release(Device *device, uint64_t address) {
         machine->allocations.items[i - 1] = machine->allocations.items[i];
     machine->allocations.count--;
     machine->allocated_bytes -= allocation->storage.size;
-    storage_free(&allocation->storage);
-    free(allocation);
+    allocation_free(allocation);
     return DEVICE_OK;
 }
 
 void heap_free(Machine *machine) {
-    for (uint32_t i = 0; i < machine->allocations.count; i++) {
-        storage_free(&machine->allocations.items[i]->storage);
-        free(machine->allocations.items[i]);
-    }
+    for (uint32_t i = 0; i < machine->allocations.count; i++)
+        allocation_free(machine->allocations.items[i]);
     free(machine->allocations.items);
 }
 

@@ -16,6 +16,12 @@ Allocation *heap_allocate(Machine *machine, uint64_t size, const AllocationOptio
 Allocation *heap_nearest(const Machine *machine, uint64_t address);
 Allocation *heap_holding(const Machine *machine, uint64_t address, uint64_t size);
 void heap_install(Device *device);
+
+// digests.c. `at` is the start of a page, and `next_writer` the first run that could yet change it.
+PageDigest *digest_entry(Allocation *allocation, uint64_t at);
+uint64_t digest_of_page(Allocation *allocation, uint64_t at, uint32_t next_writer);
+// Comes before any write to global memory that is not a kernel's.
+void digests_forget(Machine *machine, uint64_t address, uint64_t size);
 void heap_free(Machine *machine);
 
 // copies.c

@@ -185,7 +185,8 @@ void prepare_write(Access *access) {
     FOR_LANES (lane, access->lanes) {
         if (access->at[lane] >> PAGE_BITS == saved_page) continue;
         saved_page = access->at[lane] >> PAGE_BITS;
-        undo_save(&run->undo, access->array.storage, access->at[lane], run->serial);
+        undo_save(run->machine->skips_undo ? NULL : &run->undo, access->array.storage,
+                  access->at[lane], run->serial);
     }
 }
 

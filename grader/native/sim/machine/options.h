@@ -20,6 +20,15 @@ typedef enum { RACES_EVERYWHERE, RACES_IN_GLOBAL_MEMORY, RACES_NOWHERE } RaceSco
 typedef enum { SKIP_NONE, SKIP_IDLE, SKIP_ALIKE, SKIP_SIMILAR } Skipping;
 #define SKIPPING_NAMES "none idle alike similar"
 
+// How far a running launch has got.
+typedef struct {
+    const char *kernel;
+    uint64_t number;  // 1 for the program's first launch
+    uint32_t run;     // differs when a launch is started again
+    uint64_t instructions;
+    double share;  // of its work, judged by the blocks that have finished; 0 until one has
+} LaunchProgress;
+
 // Zero asks for the default, in every field.
 typedef struct {
     uint64_t seed;
@@ -29,7 +38,11 @@ typedef struct {
     uint64_t stall_limit;   // the same, with no block finishing; default 2e8
     uint64_t memory_limit;  // bytes of device memory; default 1 GiB
     uint64_t budget;  // warp instructions in all launches; it also caps the memory that is touched
-    uint64_t printf_limit;  // calls; later ones print nothing, and cost next to nothing
+    uint64_t printf_limit;   // calls; later ones print nothing, and cost next to nothing
+    uint64_t printed_limit;  // bytes that one launch's printfs may hold back; default 1 MiB
+    bool checks_off;  // nothing is reported but what stops a kernel, or keeps it from starting
+    // Reaching a limit is then no finding but DEVICE_NOT_SUPPORTED, and repeats cost less.
+    bool whole_program;
     RaceScope races;
     Skipping skipping;
     bool records;             // keeps what the time model needs of each launch
@@ -37,4 +50,6 @@ typedef struct {
     // Receives what device printf prints.
     void (*print)(void *context, const char *text, size_t length);
     void *print_context;
+    // Called every few milliseconds of a launch. A reason that it returns stops the device.
+    const char *(*pulse)(const LaunchProgress *);
 } SimOptions;

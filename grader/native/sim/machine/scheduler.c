@@ -3,7 +3,12 @@
 #include "base/random.h"
 #include "sim/machine/machine.h"
 
-enum { WARP_TURN = 4096, SHORT_WARP_TURN = 8, BLOCK_TURN = 1 << 18 };
+enum {
+    WARP_TURN = 4096,
+    SHORT_WARP_TURN = 8,
+    BLOCK_TURN = 1 << 18,
+    STEPS_BETWEEN_PULSES = 1 << 16
+};
 
 typedef struct {
     Run *run;
@@ -12,6 +17,9 @@ typedef struct {
     uint32_t resident_count, created_count;  // in `blocks`
     Block **blocks;                          // the resident ones, then those ready for reuse
     uint32_t *order;                         // of the current wave of blocks
+    uint64_t *steps_by_slot;                 // that each resident block has taken
+    uint64_t finished_steps;                 // that the blocks which have ended took
+    uint64_t next_pulse;                     // in Run.steps
 } Scheduler;
 
 static bool interleaves(const Scheduler *scheduler) {
@@ -73,6 +81,25 @@ static void unblock(Block *block) {
     block->run->status = DEVICE_TIMEOUT;
 }
 
+// A lab's limit is far above any answer's needs. A whole program may just be long.
+static void stop_for_steps(Block *block) {
+    Run *run = block->run;
+    const SimOptions *options = &run->machine->options;
+    if (!options->whole_program) {
+        EMIT(run->machine, stalled, block, STALL_STEP_LIMIT);
+        run->status = DEVICE_TIMEOUT;
+        return;
+    }
+    Site site = {0};
+    for (const Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
+        if (ready_lanes(warp)) site = site_of(run->module, &warp->code[warp->paths[0].pc]);
+    bool in_all = run->steps > options->step_limit;
+    run->status = give_up(
+        run->machine, site, "%s went past the instruction limit of %" PRIu64 " instructions%s",
+        run->kernel->function->name, in_all ? options->step_limit : options->stall_limit,
+        in_all ? "" : " with no block finishing");
+}
+
 // Gives each warp one turn. Returns whether any is polling.
 static bool run_round(const Scheduler *scheduler, Block *block) {
     Run *run = scheduler->run;
@@ -90,10 +117,7 @@ static bool run_round(const Scheduler *scheduler, Block *block) {
         any_polling |= give_warp_a_turn(scheduler, warp);
     }
     if (!any_ready && !run->status) unblock(block);
-    if (is_out_of_steps(run) && !run->status) {
-        EMIT(block->run->machine, stalled, block, STALL_STEP_LIMIT);
-        run->status = DEVICE_TIMEOUT;
-    }
+    if (is_out_of_steps(run) && !run->status) stop_for_steps(block);
     return any_polling;
 }
 
@@ -128,11 +152,31 @@ static void stop_if_over_budget(Run *run) {
         run->status = DEVICE_NOT_SUPPORTED;
 }
 
+static void send_pulse(Scheduler *scheduler) {
+    Run *run = scheduler->run;
+    Machine *machine = run->machine;
+    scheduler->next_pulse = run->steps + STEPS_BETWEEN_PULSES;
+    if (!machine->options.pulse || run->status) return;
+    uint32_t finished = scheduler->started - scheduler->resident_count;
+    double expected =
+        finished ? (double)scheduler->finished_steps / finished * run->block_count : 0;
+    LaunchProgress progress = {run->kernel->function->name, machine->launch_count, run->serial,
+                               run->steps, finished ? (double)run->steps / expected : 0};
+    const char *reason = machine->options.pulse(&progress);
+    if (reason) run->status = give_up(machine, (Site){0}, "%s", reason);
+}
+
 static void run_residents(Scheduler *scheduler) {
     for (uint32_t i = scheduler->resident_count; i-- > 0 && !scheduler->run->status;) {
         Block *block = scheduler->blocks[i];
+        uint64_t *own_steps = &scheduler->steps_by_slot[block->slot], start = scheduler->run->steps;
+        if (start >= scheduler->next_pulse) send_pulse(scheduler);
+        if (scheduler->run->status) return;
         give_block_a_turn(scheduler, block);
+        *own_steps += scheduler->run->steps - start;
         if (block->alive_threads || scheduler->run->status) continue;
+        scheduler->finished_steps += *own_steps;
+        *own_steps = 0;
         scheduler->run->steps_at_last_finish = scheduler->run->steps;
         scheduler->blocks[i] = scheduler->blocks[--scheduler->resident_count];
         scheduler->blocks[scheduler->resident_count] = block;
@@ -162,7 +206,8 @@ void schedule_grid(Run *run, void *unused) {
     Scheduler scheduler = {.run = run,
                            .schedule = run->machine->options.schedule,
                            .blocks = allocate_zeroed(run->resident_limit, sizeof(Block *)),
-                           .order = allocate_zeroed(run->resident_limit, sizeof(uint32_t))};
+                           .order = allocate_zeroed(run->resident_limit, sizeof(uint32_t)),
+                           .steps_by_slot = allocate_zeroed(run->resident_limit, sizeof(uint64_t))};
     while (!run->status && (scheduler.resident_count || scheduler.started < run->block_count)) {
         bool admitted = admit_block(&scheduler);
         // Admitted one by one, cooperating blocks would all poll again for each newcomer.
@@ -175,4 +220,5 @@ void schedule_grid(Run *run, void *unused) {
     for (uint32_t i = 0; i < scheduler.created_count; i++) block_free(scheduler.blocks[i]);
     free(scheduler.blocks);
     free(scheduler.order);
+    free(scheduler.steps_by_slot);
 }

@@ -55,9 +55,16 @@ static inline LaneMask lane_bit(uint32_t lane) {
     return 1U << lane;
 }
 
+typedef struct {
+    uint64_t hash;            // of a page's bytes and their states
+    uint32_t next_writer;     // the hash holds until this run, or a later one, writes the page
+    uint32_t touched_in_run;  // the latest run whose effect lists it
+} PageDigest;
+
 // One piece of global or constant memory.
 typedef struct {
-    Storage storage;
+    Storage storage;        // first, so that its address is also the allocation's
+    PageDigest *digests;    // by page; made when the first is needed
     const char *name;       // given by the judge or the program
     const char *argument;   // otherwise, its place among the current launch's arguments
     uint32_t element_size;  // 0 if unknown
@@ -100,6 +107,8 @@ typedef struct {
     uint64_t printf_calls;               // by all threads, so far
     uint64_t steps_spent;                // by the runs that have ended
     bool is_over_budget;                 // then `fault` says nothing against the program
+    bool skips_undo;                     // the run in hand will not be taken back
+    uint64_t launch_count;               // that were accepted, so far
     uint32_t run_serial;                 // how many runs have begun
     struct {
         char message[300];

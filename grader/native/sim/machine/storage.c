@@ -96,6 +96,10 @@ void undo_save(UndoLog *log, Storage *storage, uint64_t at, uint32_t run_serial)
         storage->saved_in_run = allocate_zeroed(page_count(storage), sizeof(uint32_t));
     if (storage->saved_in_run[at >> PAGE_BITS] == run_serial) return;
     storage->saved_in_run[at >> PAGE_BITS] = run_serial;
+    if (!log) {
+        storage_back(storage, at, 1);
+        return;
+    }
     struct SavedPage *page = allocate_zeroed(1, sizeof *page);
     page->owner = storage;
     page->at = at / PAGE_BYTES * PAGE_BYTES;

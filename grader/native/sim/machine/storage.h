@@ -97,7 +97,7 @@ static inline bool is_written(const Storage *storage, uint64_t at, uint32_t size
 // The pages that a launch has changed, as they were, so that it can be run again.
 typedef VECTOR(struct SavedPage *) UndoLog;
 
-// Comes before any store to global memory, and backs its page.
+// Comes before any store to global memory, and backs its page. With no log it keeps no copy.
 void undo_save(UndoLog *log, Storage *storage, uint64_t at, uint32_t run_serial);
 void undo_restore(const UndoLog *log);
 void undo_free(UndoLog *log);

@@ -72,6 +72,8 @@ typedef struct {
     VECTOR(RecordedArray) arrays;
     bool waits_for_others;  // some block could not go on until another had
     bool keeps_own_time;    // it sleeps, prints, or watches the clock
+    uint64_t repeat_key;    // the same for each repeat of one launch; 0 for any other
+    bool is_stale;          // nothing was recorded, as it did what the last with that key did
 
     Borders borders;
     uint64_t printf_calls;    // the machine's, before the launch

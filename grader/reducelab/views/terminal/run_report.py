@@ -38,16 +38,30 @@ _COLUMNS: dict[str, Callable[[Totals], str]] = {
 def print_run(result: RunResult, listing: Listing, gpu: GpuProfile, multiprocessors: int) -> None:
     """`multiprocessors` is how many the program was told of, or 0 for the simulator's few."""
     blocks = [finding_lines(finding, listing) for finding in result.findings]
-    if result.unjudged:
+    if result.unjudged and not result.interrupted:
         blocks.append(finding_lines(result.unjudged, listing, "cannot simulate"))
     blocks.append(_predicted_times(result.launches, gpu, multiprocessors))
     blocks.append(_table("kernel", ((each.kernel, each.counters) for each in result.launches)))
     lines = [line for launch in result.launches for line in launch.lines]
     lines.sort(key=lambda line: (line.file, line.line))
     blocks.append(_table("line", ((f"{each.file}:{each.line}", each.counters) for each in lines)))
-    if result.truncated:
-        blocks.append(wrapped("Some output or launches were past the limit, and are left out.", ""))
+    blocks += [_savings(result), wrapped("\n".join(result.left_out), "")]
     show_blocks([*blocks, [_verdict(result)]])
+
+
+def _savings(result: RunResult) -> list[str]:
+    notes = []
+    if result.copied_launches:
+        notes.append(
+            f"Repeated launches that found memory as before, and so were not run again: "
+            f"{result.copied_launches:,}."
+        )
+    if result.light_launches and result.checks:
+        notes.append(
+            f"Repeated launches that made the same accesses as before, and so needed no new race "
+            f"check: {result.light_launches:,}."
+        )
+    return wrapped("\n".join(notes), "", "faint")
 
 
 def _predicted_times(launches: Sequence[Launch], gpu: GpuProfile, told: int) -> list[str]:
@@ -104,11 +118,16 @@ def _table(heading: str, counted: Iterable[tuple[str, Counters]]) -> list[str]:
 
 
 def _verdict(result: RunResult) -> str:
+    counts = Counter(finding.severity for finding in result.findings)
+    found = " and ".join(f"{n} {severity}{'s' * (n > 1)}" for severity, n in sorted(counts.items()))
+    if result.interrupted:
+        return styled(f"Interrupted. Found {found or 'no errors'} so far.", "doubtful")
     if result.unjudged:
         return styled("The program was not run to its end.", "doubtful")
     if result.exit_code is None:
         return styled("The program does not build.", "bad")
-    counts = Counter(finding.severity for finding in result.findings)
-    found = " and ".join(f"{n} {severity}{'s' * (n > 1)}" for severity, n in sorted(counts.items()))
+    summary = f"Found {found or 'no errors'}."
+    if not result.checks:
+        summary = f"{summary if found else 'Ran to its end.'} The checks were off."
     exited = f" The program exited with {result.exit_code}." if result.exit_code else ""
-    return styled(f"Found {found or 'no errors'}.{exited}", "bad" if result.verdict else "good")
+    return styled(summary + exited, "bad" if result.verdict else "good")
