@@ -101,7 +101,7 @@ def test_an_unsupported_call_is_named_with_its_line(run, marked_line):
 def test_endless_printing_meets_the_limit(run):
     report = run("process.cu", "flood")
     assert report.truncated
-    assert "output limit of 16 MiB" in report.findings[0].message
+    assert "output limit of 16 MiB" in report.unjudged.message
 
 
 def test_missing_library_calls_are_told_from_the_students_own():
