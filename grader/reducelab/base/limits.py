@@ -50,6 +50,8 @@ LONG_DEVICE_MEMORY = Limit("device memory", 64 * GIB, "bytes")
 # What a whole program is told of: more than any GPU has, and backed only where it is touched.
 PROGRAM_DEVICE_MEMORY = Limit("device memory", 512 * GIB, "bytes")
 INSTRUCTIONS = Limit("instruction", 2_000_000_000, "instructions")
+# A whole program's launch may go on for as long as its blocks keep finishing.
+STALL = Limit("instruction", 1_000_000_000, "instructions")
 
 ARCHIVE_SIZE = Limit("unpacked archive size", 2 * GIB, "bytes")
 ARCHIVE_ENTRIES = Limit("archive entry", 200_000, "entries")

@@ -87,6 +87,8 @@ def _run(
             f"The simulator {fate} of memory. That is this machine's limit, and says nothing "
             "against the code. --checks off needs less."
         )
+    if watching and done.returncode == -signal.SIGXCPU:
+        raise JudgeError("The simulator went past this shell's processor time limit (ulimit -t).")
     if done.returncode == -signal.SIGXCPU:
         raise JudgeLimitError(limits.JUDGING_TIME)
     if done.returncode == _OUT_OF_MEMORY:

@@ -194,15 +194,15 @@ def _lab_limit_arguments() -> list[str]:
 
 
 def _program_limit_arguments(options: RunOptions) -> list[str]:
-    """A launch may go on for as long as its blocks keep finishing."""
+    host_memory = max(machine_memory() // limits.MIB * limits.MIB, limits.HOST_MEMORY.value)
     return [
         f"--host-time={limits.HOST_TIME.value}",
-        f"--host-memory={max(machine_memory() // limits.MIB * limits.MIB, limits.HOST_MEMORY.value)}",
+        f"--host-memory={host_memory}",
         f"--output={limits.OUTPUT.value}",
         f"--device-memory={options.device_memory}",
         f"--judge-memory={spare_memory()}",
         f"--instructions={_NO_LIMIT}",
-        f"--stall={limits.INSTRUCTIONS.value}",
+        f"--stall={limits.STALL.value}",
     ]
 
 

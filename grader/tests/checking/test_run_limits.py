@@ -12,6 +12,7 @@ from reducelab.base import limits
 from reducelab.base.memory import parse_size
 from reducelab.judge import running
 from reducelab.judge.outcomes import RunProgress
+from reducelab.model.gpu_profile import load_profile
 from reducelab.views.terminal.run_progress import ProgressPrinter
 
 LARGE = Path(__file__).parent / "programs" / "large.cu"
@@ -36,7 +37,7 @@ def test_filling_the_machine_is_our_limit(simulate, monkeypatch):
 
 @pytest.mark.parametrize(
     ("mode", "limit", "value"),
-    [("kernel-spins", "INSTRUCTIONS", 100_000), ("host-spins", "HOST_TIME", 1)],
+    [("kernel-spins", "STALL", 100_000), ("host-spins", "HOST_TIME", 1)],
 )
 def test_a_limit_is_named_with_its_line_and_earlier_findings_stay(
     simulate, monkeypatch, mode, limit, value
@@ -47,6 +48,21 @@ def test_a_limit_is_named_with_its_line_and_earlier_findings_stay(
     assert (result.verdict, [each.kind for each in result.findings]) == (3, ["global-race"])
     assert f"{lowered.name} limit" in result.unjudged.message
     assert "spins" in LARGE.read_text().splitlines()[result.unjudged.sites[0].line - 1]
+
+
+def test_a_loop_that_counts_its_reads_is_no_deadlock(simulate):
+    counted, waiting = (simulate("large.cu", "polls", limit) for limit in ("50000", "0"))
+    assert (counted.verdict, counted.findings) == (0, ())
+    assert [finding.kind for finding in waiting.findings] == ["deadlock"]
+
+
+def test_the_checks_do_not_change_a_prediction(simulate):
+    on, off = (
+        simulate("large.cu", "counts", checks=checks, gpu=load_profile()).launches
+        for checks in (True, False)
+    )
+    assert on == off
+    assert on[0].predicted.microseconds > 1000
 
 
 def test_a_kernel_may_print_megabytes(simulate):

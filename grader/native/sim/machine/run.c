@@ -56,6 +56,7 @@ Run run_kernel(Machine *machine, const Kernel *kernel, const Launch *launch, uin
                .block_count = (uint32_t)volume(launch->grid),
                .resident_limit = resident_limit(machine, kernel, launch),
                .tallies = allocate_zeroed(kernel->module->locations.count, sizeof(Tally))};
+    run.steps_by_slot = allocate_zeroed(run.resident_limit, sizeof *run.steps_by_slot);
     storage_create(&run.parameters, launch->parameter_bytes, NULL);
     if (launch->parameter_bytes)
         memcpy(run.parameters.bytes, launch->parameters, launch->parameter_bytes);
@@ -73,5 +74,6 @@ void run_free(Run *run) {
     undo_free(&run->undo);
     storage_free(&run->parameters);
     free(run->tallies);
+    free(run->steps_by_slot);
     free(run->printed.items);
 }

@@ -17,9 +17,10 @@ typedef struct {
     uint32_t resident_count, created_count;  // in `blocks`
     Block **blocks;                          // the resident ones, then those ready for reuse
     uint32_t *order;                         // of the current wave of blocks
-    uint64_t *steps_by_slot;                 // that each resident block has taken
     uint64_t finished_steps;                 // that the blocks which have ended took
     uint64_t next_pulse;                     // in Run.steps
+    uint64_t stuck_since;      // likewise: when every warp was first seen to only poll; 0 if not so
+    uint64_t stuck_registers;  // a hash of their registers then; 0 once those have changed
 } Scheduler;
 
 static bool interleaves(const Scheduler *scheduler) {
@@ -51,6 +52,7 @@ static bool admit_block(Scheduler *scheduler) {
     if (slot == scheduler->created_count)
         scheduler->blocks[scheduler->created_count++] = block_create(scheduler->run, slot);
     block_start(scheduler->blocks[scheduler->resident_count++], next_block_id(scheduler));
+    scheduler->run->steps_by_slot[scheduler->blocks[slot]->slot] = 0;
     return true;
 }
 
@@ -140,9 +142,45 @@ static bool only_polls(const Block *block) {
     return polls;
 }
 
-static void stop_if_deadlocked(const Scheduler *scheduler) {
-    for (uint32_t i = 0; i < scheduler->resident_count; i++)
-        if (!only_polls(scheduler->blocks[i])) return;
+static uint64_t hash_registers(const Scheduler *scheduler) {
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < scheduler->resident_count; i++) {
+        const Block *block = scheduler->blocks[i];
+        for (const Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+            if (!ready_lanes(warp)) continue;
+            for (uint32_t row = 0; row < scheduler->run->kernel->register_count; row++) {
+                Operand operand = {.kind = OPERAND_REGISTER, .row = row};
+                hash = hash_pair(hash, lane_of(warp, operand, first_lane(ready_lanes(warp))));
+            }
+        }
+    }
+    return hash | 1;
+}
+
+// A loop that counts its reads, such as a latency benchmark, looks like a wait but ends by itself.
+// So while registers keep changing, a whole program gets far longer to come out of it.
+static bool deserves_patience(Scheduler *scheduler) {
+    enum { PATIENT_STEPS = 1 << 24 };
+    const Run *run = scheduler->run;
+    if (!run->machine->options.whole_program) return false;
+    if (!scheduler->stuck_since) {
+        scheduler->stuck_since = run->steps;
+        scheduler->stuck_registers = hash_registers(scheduler);
+        return true;
+    }
+    if (scheduler->stuck_registers && scheduler->stuck_registers == hash_registers(scheduler))
+        return false;
+    scheduler->stuck_registers = 0;
+    return run->steps - scheduler->stuck_since < PATIENT_STEPS;
+}
+
+static void stop_if_deadlocked(Scheduler *scheduler) {
+    for (uint32_t i = 0; i < scheduler->resident_count; i++) {
+        if (only_polls(scheduler->blocks[i])) continue;
+        scheduler->stuck_since = 0;
+        return;
+    }
+    if (deserves_patience(scheduler)) return;
     EMIT(scheduler->run->machine, stalled, scheduler->blocks[0], STALL_POLLING);
     scheduler->run->status = DEVICE_TIMEOUT;
 }
@@ -169,14 +207,14 @@ static void send_pulse(Scheduler *scheduler) {
 static void run_residents(Scheduler *scheduler) {
     for (uint32_t i = scheduler->resident_count; i-- > 0 && !scheduler->run->status;) {
         Block *block = scheduler->blocks[i];
-        uint64_t *own_steps = &scheduler->steps_by_slot[block->slot], start = scheduler->run->steps;
+        uint64_t *own_steps = &scheduler->run->steps_by_slot[block->slot];
+        uint64_t start = scheduler->run->steps;
         if (start >= scheduler->next_pulse) send_pulse(scheduler);
         if (scheduler->run->status) return;
         give_block_a_turn(scheduler, block);
         *own_steps += scheduler->run->steps - start;
         if (block->alive_threads || scheduler->run->status) continue;
         scheduler->finished_steps += *own_steps;
-        *own_steps = 0;
         scheduler->run->steps_at_last_finish = scheduler->run->steps;
         scheduler->blocks[i] = scheduler->blocks[--scheduler->resident_count];
         scheduler->blocks[scheduler->resident_count] = block;
@@ -206,8 +244,7 @@ void schedule_grid(Run *run, void *unused) {
     Scheduler scheduler = {.run = run,
                            .schedule = run->machine->options.schedule,
                            .blocks = allocate_zeroed(run->resident_limit, sizeof(Block *)),
-                           .order = allocate_zeroed(run->resident_limit, sizeof(uint32_t)),
-                           .steps_by_slot = allocate_zeroed(run->resident_limit, sizeof(uint64_t))};
+                           .order = allocate_zeroed(run->resident_limit, sizeof(uint32_t))};
     while (!run->status && (scheduler.resident_count || scheduler.started < run->block_count)) {
         bool admitted = admit_block(&scheduler);
         // Admitted one by one, cooperating blocks would all poll again for each newcomer.
@@ -220,5 +257,4 @@ void schedule_grid(Run *run, void *unused) {
     for (uint32_t i = 0; i < scheduler.created_count; i++) block_free(scheduler.blocks[i]);
     free(scheduler.blocks);
     free(scheduler.order);
-    free(scheduler.steps_by_slot);
 }

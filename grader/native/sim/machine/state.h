@@ -139,6 +139,7 @@ typedef struct {
     DeviceStatus status;      // anything but OK stops the run
     Storage parameters;       // the kernel's arguments
     Tally *tallies;           // by location
+    uint64_t *steps_by_slot;  // what its latest block has taken, when the whole grid is run
     UndoLog undo;             // takes global memory back to the start of the run
     VECTOR(char) printed;     // by printf, held back in case the run is undone
 } Run;

@@ -66,8 +66,17 @@ static void close_sampled_block(Recording *recording, const Run *run) {
     recording->steps_at_start = run->steps;
 }
 
+// Likewise for the block that had a slot, when the whole grid is run.
+static void close_slot(Recording *recording, const Run *run, uint32_t slot) {
+    uint32_t place = recording->by_slot[slot];
+    if (place && !recording->is_sample && run->machine->options.checks_off)
+        recording->blocks.items[place - 1].total = run->steps_by_slot[slot];
+    recording->by_slot[slot] = 0;
+}
+
 static void on_run_ends(void *state, Run *run) {
     Recording *recording = state;
+    for (uint32_t slot = 0; slot < run->resident_limit; slot++) close_slot(recording, run, slot);
     close_sampled_block(recording, run);
     recording->keeps_own_time |= run->machine->printf_calls > recording->printf_calls;
 }
@@ -76,7 +85,7 @@ static void on_block_begins(void *state, Block *block) {
     Recording *recording = state;
     close_sampled_block(recording, block->run);
     recording->begun++;
-    recording->by_slot[block->slot] = 0;
+    close_slot(recording, block->run, block->slot);
     if (!is_telling(recording, block)) return;
     *PUSH(recording->blocks) = (RecordedBlock){
         .id = block->id, .warps = allocate_zeroed(recording->warp_count, sizeof(RecordedWarp))};
@@ -112,7 +121,8 @@ static void on_instruction(void *state, Warp *warp, const Instruction *instructi
     if (!own->is_cut && must_cut(block, own, warp->block)) {
         own->is_cut = true;
         if (!block->cut_warps++) block->cut_phase = warp->block->phase;
-        if (recording->is_sample && block->cut_warps == recording->warp_count)
+        bool is_hurried = recording->is_sample || warp->run->machine->options.checks_off;
+        if (is_hurried && block->cut_warps == recording->warp_count)
             warp->block->emits_instructions = false;
     }
     if (own->is_cut) return;

@@ -2,16 +2,30 @@
 #include <cstdio>
 #include <string>
 
-__global__ void mark(char *bytes, size_t at) { bytes[at] = 7; }
+__global__ void mark(char *bytes, size_t at) {
+    bytes[at] = 7;
+}
 __global__ void nothing() {}
-__global__ void collide(int *cell) { *cell = blockIdx.x; }
+__global__ void collide(int *cell) {
+    *cell = blockIdx.x;
+}
 __global__ void spin(volatile int *cell) {
     for (;;) *cell += 1;  // spins
+}
+__global__ void poll(volatile int *cell, int most) {
+    if (!most)
+        while (!*cell) continue;
+    for (int i = 0; i < most && !*cell; i++) continue;
+}
+__global__ void count(volatile int *cell) {
+    for (int i = 0; i < 50000; i++) *cell += 1;
 }
 __global__ void say_lines(int count) {
     for (int i = 0; i < count; i++) printf("%999d\n", i);
 }
-__global__ void say(const char *text) { printf("%d", printf("%s%*d%%", text, 2, 1)); }
+__global__ void say(const char *text) {
+    printf("%d", printf("%s%*d%%", text, 2, 1));
+}
 
 int main(int, char **argv) {
     std::string mode = argv[1];
@@ -37,6 +51,10 @@ int main(int, char **argv) {
         cudaMalloc(&copy, text.size() + 1);
         cudaMemcpy(copy, text.c_str(), text.size() + 1, cudaMemcpyHostToDevice);
         say<<<1, 1>>>(copy);
+    } else if (mode == "polls") {
+        poll<<<1, 1>>>(cell, std::stoi(argv[2]));
+    } else if (mode == "counts") {
+        count<<<1, 1>>>(cell);
     } else if (mode == "null") {
         collide<<<1, 1>>>(nullptr);
     } else {
