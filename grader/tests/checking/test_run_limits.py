@@ -118,7 +118,7 @@ def test_ctrl_c_shows_what_was_found_so_far(reducelab_path, mode, send):
         stdout=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         assert process.stdout.readline() == "raced\n"
         send(process.pid, signal.SIGINT)
@@ -151,7 +151,14 @@ def test_progress_is_rare_and_has_an_estimate(capsys):
 
 @pytest.mark.parametrize(
     ("text", "size"),
-    [("4096", 4096), ("2k", 2048), ("1.5GiB", 3 << 29), ("8 GB", 8 << 30), ("-1", None), ("G", None)],
+    [
+        ("4096", 4096),
+        ("2k", 2048),
+        ("1.5GiB", 3 << 29),
+        ("8 GB", 8 << 30),
+        ("-1", None),
+        ("G", None),
+    ],
 )
 def test_sizes(text, size):
     assert parse_size(text) == size

@@ -2,9 +2,7 @@
 // true value. It sums series itself, because maths libraries differ in their last bits.
 #include <math.h>
 
-#include "sim/arithmetic/real.h"
-
-enum { SERIES_TERMS = 14 };
+#include "sim/arithmetic/power_of_two.h"
 
 static const Type DOUBLE = {NUMBER_FLOAT, 64, 52, false};
 
@@ -15,15 +13,6 @@ static double operand(const Arithmetic *op, uint64_t bits) {
 
 static uint64_t finish(const Arithmetic *op, double value) {
     return float_write(op, real_from_bits(bits_of_double(value), DOUBLE));
-}
-
-static double power_of_two(double x) {
-    if (isnan(x)) return x;
-    x = fmax(-500, fmin(x, 500));
-    double whole = round(x);
-    double sum = 1;
-    for (int n = SERIES_TERMS; n > 0; n--) sum = 1 + sum * (x - whole) * M_LN2 / n;
-    return ldexp(sum, (int)whole);
 }
 
 // ln m = 2 (z + z^3/3 + z^5/5 + ...), where z = (m - 1) / (m + 1).

@@ -1,9 +1,9 @@
-// Fast loops for floats rounded to nearest. IEEE 754 fixes all of the host's answer but its NaN.
+// Fast loops for floats. IEEE 754 fixes all of the host's answer but its NaN.
 #include <float.h>
 #include <math.h>
 
 #include "sim/arithmetic/fast.h"
-#include "sim/arithmetic/real.h"
+#include "sim/arithmetic/power_of_two.h"
 
 _Static_assert(FLT_EVAL_METHOD == 0, "the host must round each operation to its own type");
 
@@ -32,6 +32,26 @@ static inline uint64_t extreme64(uint64_t a, uint64_t b, bool a_wins, uint64_t t
     uint64_t winner = choose(a_wins | (as_double(b) != as_double(b)), a, b);
     return from_double(as_double(choose(as_double(a) == as_double(b), tie, winner)), b, a, 0);
 }
+
+// A product of floats is exact in a double, and Knuth's two-sum gives what the addition lost. So it
+// is known whether the nearest float lies above the true value.
+static inline uint32_t multiply_add_down(double a, double b, double c) {
+    double product = a * b, sum = product + c, part = sum - product;
+    double lost = (product - (sum - part)) + (c - part), nearest = (float)sum;
+    uint64_t is_above = (nearest > sum) | ((nearest == sum) & (lost < 0));
+    uint64_t bits = from_float((float)sum), step = choose(bits >> 31, 1, UINT64_MAX);
+    uint64_t zero = (bits_of_double(product) | bits_of_double(c)) >> 63 << 31;
+    return (uint32_t)choose(sum == 0, zero, bits + (step & -is_above));
+}
+
+static inline uint32_t saturated(float x) {
+    return (uint32_t)choose(x > 0, bits_of_float(x < 1 ? x : 1), 0);
+}
+
+// expf is made of these three.
+FAST(saturate_f32, saturated(as_float(A)))
+FAST(multiply_add_down_f32, multiply_add_down(as_float(A), as_float(B), as_float(C)))
+FAST(exponential_ftz_f32, flushed(from_float((float)power_of_two(as_float(A)))))
 
 FAST(add_f32, from_float(as_float(A) + as_float(B)))
 FAST(add_ftz_f32, flushed(from_float(as_float(flushed(A)) + as_float(flushed(B)))))
@@ -63,6 +83,9 @@ FAST(s32_to_f64, bits_of_double((int32_t)A))
 FAST(u32_to_f64, bits_of_double((uint32_t)A))
 
 const FastForm FAST_FLOAT_FORMS[] = {
+    FAST_FORM("cvt sat f32 f32", saturate_f32),
+    FAST_FORM("fma rm f32", multiply_add_down_f32),
+    FAST_FORM("ex2 approx ftz f32", exponential_ftz_f32),
     FAST_FORM("add [rn] f32", add_f32),
     FAST_FORM("add [rn] ftz f32", add_ftz_f32),
     FAST_FORM("sub [rn] f32", subtract_f32),

@@ -5,18 +5,30 @@
 constexpr int N = 2048, THREADS = 256, BLOCKS = N / THREADS, ROUNDS = 20;
 __constant__ int factor;
 
-__device__ int me() { return blockIdx.x * blockDim.x + threadIdx.x; }
-__global__ void fill(int *out) { out[me()] = me(); }
-__global__ void scale(const int *in, int *out) { out[me()] = factor * in[me()]; }
-__global__ void increment(int *cells) { cells[me()] += 1; }
-__global__ void scatter(const int *places, int *out) { out[places[me()]] = me(); }
+__device__ int me() {
+    return blockIdx.x * blockDim.x + threadIdx.x;
+}
+__global__ void fill(int *out) {
+    out[me()] = me();
+}
+__global__ void scale(const int *in, int *out) {
+    out[me()] = factor * in[me()];
+}
+__global__ void increment(int *cells) {
+    cells[me()] += 1;
+}
+__global__ void scatter(const int *places, int *out) {
+    out[places[me()]] = me();
+}
 __global__ void fill_if_positive(const int *in, const int *spare, int *out) {
     out[me()] = in[me()] >= 0 ? 1 : spare[me()];
 }
 __global__ void arrive(int *ticket, int *first) {
     if (atomicAdd(ticket, 1) == 0) *first = blockIdx.x;
 }
-__global__ void say() { printf("x"); }
+__global__ void say() {
+    printf("x");
+}
 
 int *allocate() {
     int *cells;
@@ -30,8 +42,12 @@ int get(const int *cell) {
     return value;
 }
 
-void put(int *cell, int value) { cudaMemcpy(cell, &value, sizeof value, cudaMemcpyHostToDevice); }
-void set_factor(int value) { cudaMemcpyToSymbol(factor, &value, sizeof value); }
+void put(int *cell, int value) {
+    cudaMemcpy(cell, &value, sizeof value, cudaMemcpyHostToDevice);
+}
+void set_factor(int value) {
+    cudaMemcpyToSymbol(factor, &value, sizeof value);
+}
 
 int main(int, char **argv) {
     std::string mode = argv[1];
