@@ -103,7 +103,14 @@ def built_program(
             for each, (part, _) in zip(recipe.other_sources, others, strict=True)
             for warning in read_diagnostics(part.messages, each, "warning")
         ]
-        yield replace(program, warnings=(*program.warnings, *warnings))
+        files = [
+            str(place / file) for part, place in others for file in objects.device_files(part.code)
+        ]
+        yield replace(
+            program,
+            warnings=(*program.warnings, *warnings),
+            device_files=(*program.device_files, *files),
+        )
 
 
 def _program_flags(recipe: Recipe, own_folders: int, *, is_c: bool) -> list[str]:

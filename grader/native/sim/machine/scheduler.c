@@ -159,10 +159,11 @@ static uint64_t hash_registers(const Scheduler *scheduler) {
 
 // A loop that counts its reads, such as a latency benchmark, looks like a wait but ends by itself.
 // So while registers keep changing, a whole program gets far longer to come out of it.
+// Not while blocks have yet to start: a wait for those is the bug, even if it gives up in the end.
 static bool deserves_patience(Scheduler *scheduler) {
     enum { PATIENT_STEPS = 1 << 24 };
     const Run *run = scheduler->run;
-    if (!run->machine->options.whole_program) return false;
+    if (!run->machine->options.whole_program || scheduler->started < run->block_count) return false;
     if (!scheduler->stuck_since) {
         scheduler->stuck_since = run->steps;
         scheduler->stuck_registers = hash_registers(scheduler);
