@@ -5,6 +5,7 @@
 #include "sim/machine/machine.h"
 #include "sim/profile/extents.h"
 #include "sim/profile/recording.h"
+#include "sim/repeats.h"
 #include "sim/sampling.h"
 
 typedef struct {
@@ -22,7 +23,13 @@ typedef struct {
     Recording recording;     // likewise
     ExtentRecorder extents;  // likewise
     bool records_extents;
+    Repeats repeats;
+    Repeat *repeat;  // NULL unless the latest launch was one; it then holds the profile
 } Sim;
+
+static inline Profile *latest_profile(Sim *sim) {
+    return sim->repeat ? &sim->repeat->profile : &sim->profile;
+}
 
 DeviceStatus check_launch(Sim *sim, const Kernel *kernel, const Launch *launch);
 DeviceStatus launch_kernel(Device *device, const Launch *launch);

@@ -3,7 +3,12 @@
 #include "base/random.h"
 #include "sim/machine/machine.h"
 
-enum { WARP_TURN = 4096, SHORT_WARP_TURN = 8, BLOCK_TURN = 1 << 18 };
+enum {
+    WARP_TURN = 4096,
+    SHORT_WARP_TURN = 8,
+    BLOCK_TURN = 1 << 18,
+    STEPS_BETWEEN_PULSES = 1 << 16
+};
 
 typedef struct {
     Run *run;
@@ -12,6 +17,10 @@ typedef struct {
     uint32_t resident_count, created_count;  // in `blocks`
     Block **blocks;                          // the resident ones, then those ready for reuse
     uint32_t *order;                         // of the current wave of blocks
+    uint64_t finished_steps;                 // that the blocks which have ended took
+    uint64_t next_pulse;                     // in Run.steps
+    uint64_t stuck_since;      // likewise: when every warp was first seen to only poll; 0 if not so
+    uint64_t stuck_registers;  // a hash of their registers then; 0 once those have changed
 } Scheduler;
 
 static bool interleaves(const Scheduler *scheduler) {
@@ -43,6 +52,7 @@ static bool admit_block(Scheduler *scheduler) {
     if (slot == scheduler->created_count)
         scheduler->blocks[scheduler->created_count++] = block_create(scheduler->run, slot);
     block_start(scheduler->blocks[scheduler->resident_count++], next_block_id(scheduler));
+    scheduler->run->steps_by_slot[scheduler->blocks[slot]->slot] = 0;
     return true;
 }
 
@@ -73,6 +83,25 @@ static void unblock(Block *block) {
     block->run->status = DEVICE_TIMEOUT;
 }
 
+// A lab's limit is far above any answer's needs. A whole program may just be long.
+static void stop_for_steps(Block *block) {
+    Run *run = block->run;
+    const SimOptions *options = &run->machine->options;
+    if (!options->whole_program) {
+        EMIT(run->machine, stalled, block, STALL_STEP_LIMIT);
+        run->status = DEVICE_TIMEOUT;
+        return;
+    }
+    Site site = {0};
+    for (const Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
+        if (ready_lanes(warp)) site = site_of(run->module, &warp->code[warp->paths[0].pc]);
+    bool in_all = run->steps > options->step_limit;
+    run->status = give_up(
+        run->machine, site, "%s went past the instruction limit of %" PRIu64 " instructions%s",
+        run->kernel->function->name, in_all ? options->step_limit : options->stall_limit,
+        in_all ? "" : " with no block finishing");
+}
+
 // Gives each warp one turn. Returns whether any is polling.
 static bool run_round(const Scheduler *scheduler, Block *block) {
     Run *run = scheduler->run;
@@ -90,10 +119,7 @@ static bool run_round(const Scheduler *scheduler, Block *block) {
         any_polling |= give_warp_a_turn(scheduler, warp);
     }
     if (!any_ready && !run->status) unblock(block);
-    if (is_out_of_steps(run) && !run->status) {
-        EMIT(block->run->machine, stalled, block, STALL_STEP_LIMIT);
-        run->status = DEVICE_TIMEOUT;
-    }
+    if (is_out_of_steps(run) && !run->status) stop_for_steps(block);
     return any_polling;
 }
 
@@ -116,9 +142,46 @@ static bool only_polls(const Block *block) {
     return polls;
 }
 
-static void stop_if_deadlocked(const Scheduler *scheduler) {
-    for (uint32_t i = 0; i < scheduler->resident_count; i++)
-        if (!only_polls(scheduler->blocks[i])) return;
+static uint64_t hash_registers(const Scheduler *scheduler) {
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < scheduler->resident_count; i++) {
+        const Block *block = scheduler->blocks[i];
+        for (const Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+            if (!ready_lanes(warp)) continue;
+            for (uint32_t row = 0; row < scheduler->run->kernel->register_count; row++) {
+                Operand operand = {.kind = OPERAND_REGISTER, .row = row};
+                hash = hash_pair(hash, lane_of(warp, operand, first_lane(ready_lanes(warp))));
+            }
+        }
+    }
+    return hash | 1;
+}
+
+// A loop that counts its reads, such as a latency benchmark, looks like a wait but ends by itself.
+// So while registers keep changing, a whole program gets far longer to come out of it.
+// Not while blocks have yet to start: a wait for those is the bug, even if it gives up in the end.
+static bool deserves_patience(Scheduler *scheduler) {
+    enum { PATIENT_STEPS = 1 << 24 };
+    const Run *run = scheduler->run;
+    if (!run->machine->options.whole_program || scheduler->started < run->block_count) return false;
+    if (!scheduler->stuck_since) {
+        scheduler->stuck_since = run->steps;
+        scheduler->stuck_registers = hash_registers(scheduler);
+        return true;
+    }
+    if (scheduler->stuck_registers && scheduler->stuck_registers == hash_registers(scheduler))
+        return false;
+    scheduler->stuck_registers = 0;
+    return run->steps - scheduler->stuck_since < PATIENT_STEPS;
+}
+
+static void stop_if_deadlocked(Scheduler *scheduler) {
+    for (uint32_t i = 0; i < scheduler->resident_count; i++) {
+        if (only_polls(scheduler->blocks[i])) continue;
+        scheduler->stuck_since = 0;
+        return;
+    }
+    if (deserves_patience(scheduler)) return;
     EMIT(scheduler->run->machine, stalled, scheduler->blocks[0], STALL_POLLING);
     scheduler->run->status = DEVICE_TIMEOUT;
 }
@@ -128,11 +191,31 @@ static void stop_if_over_budget(Run *run) {
         run->status = DEVICE_NOT_SUPPORTED;
 }
 
+static void send_pulse(Scheduler *scheduler) {
+    Run *run = scheduler->run;
+    Machine *machine = run->machine;
+    scheduler->next_pulse = run->steps + STEPS_BETWEEN_PULSES;
+    if (!machine->options.pulse || run->status) return;
+    uint32_t finished = scheduler->started - scheduler->resident_count;
+    double expected =
+        finished ? (double)scheduler->finished_steps / finished * run->block_count : 0;
+    LaunchProgress progress = {run->kernel->function->name, machine->launch_count, run->serial,
+                               run->steps, finished ? (double)run->steps / expected : 0};
+    const char *reason = machine->options.pulse(&progress);
+    if (reason) run->status = give_up(machine, (Site){0}, "%s", reason);
+}
+
 static void run_residents(Scheduler *scheduler) {
     for (uint32_t i = scheduler->resident_count; i-- > 0 && !scheduler->run->status;) {
         Block *block = scheduler->blocks[i];
+        uint64_t *own_steps = &scheduler->run->steps_by_slot[block->slot];
+        uint64_t start = scheduler->run->steps;
+        if (start >= scheduler->next_pulse) send_pulse(scheduler);
+        if (scheduler->run->status) return;
         give_block_a_turn(scheduler, block);
+        *own_steps += scheduler->run->steps - start;
         if (block->alive_threads || scheduler->run->status) continue;
+        scheduler->finished_steps += *own_steps;
         scheduler->run->steps_at_last_finish = scheduler->run->steps;
         scheduler->blocks[i] = scheduler->blocks[--scheduler->resident_count];
         scheduler->blocks[scheduler->resident_count] = block;

@@ -19,6 +19,17 @@ static bool is_same_extent(const Extent *a, const Extent *b) {
            memcmp(a->ranges.items, b->ranges.items, a->ranges.count * sizeof(ByteRange)) == 0;
 }
 
+void extents_assign(Extents *to, const Extents *from) {
+    extents_free(to);
+    for (uint32_t i = 0; i < from->count; i++) {
+        Extent copy = from->items[i];
+        memset(&copy.ranges, 0, sizeof copy.ranges);
+        for (uint32_t j = 0; j < from->items[i].ranges.count; j++)
+            *PUSH(copy.ranges) = from->items[i].ranges.items[j];
+        *PUSH(*to) = copy;
+    }
+}
+
 bool extents_are_equal(const Extents *a, const Extents *b) {
     if (a->count != b->count) return false;
     for (uint32_t i = 0; i < a->count; i++)

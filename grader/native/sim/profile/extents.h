@@ -24,6 +24,7 @@ typedef struct {
 typedef VECTOR(Extent) Extents;
 
 void extents_free(Extents *extents);
+void extents_assign(Extents *to, const Extents *from);
 bool extents_are_equal(const Extents *a, const Extents *b);
 // The first address in both, or 0 if they have none in common.
 uint64_t extent_overlap(const Extent *a, const Extent *b);
