@@ -125,14 +125,16 @@ void ending_by_signal(Session *session, const Request *report) {
 void ending_by_exit(Session *session) {
     if (session->state != SESSION_LIVE) return;
     int status = session->child.status;
-    if (WIFSIGNALED(status))
+    if (WIFSIGNALED(status)) {
         ending_by_signal(session, &(Request){.values = {WTERMSIG(status), 0, UINT64_MAX}});
-    else if (session->options.whole_program)
+    } else if (session->options.whole_program) {
+        misuse_check_leaks(session);
         finish(session, SESSION_EXITED);
-    else
+    } else {
         ending_blame(session, SESSION_CRASHED, NULL, "reduce must return: it is called many times.",
                      "the program exited with status %d before reduce had returned",
                      WEXITSTATUS(status));
+    }
 }
 
 static const char *describe_fault(DeviceStatus status) {

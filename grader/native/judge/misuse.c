@@ -172,3 +172,19 @@ void misuse_check_copy_back(Session *session, const Request *copy) {
     misuse_note_allocation(&blame, history_find(&session->history, from));
     blame_add(&session->blame, &blame);
 }
+
+// A reset frees everything, but would hide a leak in a loop. So what it frees counts as well.
+void misuse_check_leaks(Session *session) {
+    if (!session->options.checks_leaks || session->fault) return;
+    for (uint32_t i = 0; i < session->history.allocations.count; i++) {
+        const AllocationRecord *record = &session->history.allocations.items[i];
+        if (record->freed && !record->was_reset) continue;
+        Blame blame = {.kind = "leak",
+                       .why = "Free each allocation after its last use.",
+                       .is_warning = true,
+                       .stack = *record->allocated,
+                       .key = (uintptr_t)record->allocated};
+        SAY(&blame, "this allocation of %" PRIu64 " bytes is never freed", record->size);
+        blame_add(&session->blame, &blame);
+    }
+}

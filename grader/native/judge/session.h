@@ -20,8 +20,9 @@ typedef struct {
     bool dry;              // no memory is allocated and no operation reaches the device
     bool echo;             // also pass its output on to the judge's own, as it comes
     bool simulated;        // the device came from sim_create
-    bool checks_host;  // looks for failed calls, and races with streams; needs a simulated device
-    Model *model;      // if set, it keeps the simulated device's clock
+    bool checks_host;   // looks for failed calls, and races with streams; needs a simulated device
+    bool checks_leaks;  // `run --leak-check`
+    Model *model;       // if set, it keeps the simulated device's clock
     SessionLimits limits;
     // Told of each operation before and after it runs (or is buffered).
     void (*before)(void *context, const Operation *);

@@ -123,6 +123,7 @@ void misuse_of_copy(Session *session, const Request *request, bool is_target);
 void misuse_of_memset(Session *session, const Operation *fill);
 void misuse_of_free(Session *session, const Operation *release);
 void misuse_check_size(Session *session, const Request *allocation);
+void misuse_check_leaks(Session *session);
 void misuse_check_copy_back(Session *session, const Request *copy);
 // Names the line that freed it, or else the one that allocated it. NULL adds nothing.
 void misuse_note_allocation(Blame *blame, const AllocationRecord *record);

@@ -78,6 +78,7 @@ def _split(file: Path, words: tuple[str, ...]) -> tuple[list[Path], list[str]]:
 @click.option(
     "--checks", type=click.Choice(("on", "off")), default="on", help="Whether to look for bugs."
 )
+@click.option("--leak-check", is_flag=True, help="Warn of memory that is never freed.")
 @click.option(
     "--device-memory",
     metavar="SIZE",
@@ -110,6 +111,7 @@ def command(
     standard: str | None,
     libraries: tuple[str, ...],
     checks: str,
+    leak_check: bool,
     device_memory: int,
     seed: int,
     schedule: Schedule,
@@ -145,6 +147,7 @@ def command(
         echo=not as_json,
         gpu=gpu,
         checks=checks == "on",
+        leak_check=leak_check,
         device_memory=device_memory,
         watcher=ProgressPrinter(checks=checks == "on"),
     )

@@ -36,6 +36,13 @@ def test_a_write_to_managed_memory_is_seen(simulate):
     assert result.copied_launches
 
 
+def test_a_copied_launch_still_races_with_the_host(simulate):
+    result = simulate("repeats.cu", "late-host-race")
+    assert [finding.kind for finding in result.findings] == ["host-race"]
+    assert result.copied_launches == ROUNDS - 2
+    assert simulate("repeats.cu", "late-host-race", checks=False).findings == ()
+
+
 def test_work_in_place_runs_without_the_race_check(simulate):
     result = simulate("repeats.cu", "in-place")
     assert values(result) == list(range(8, 8 + ROUNDS))

@@ -22,6 +22,7 @@ typedef struct {
     char message[300];
     int site_count;
     NotedSite sites[2];
+    uint64_t atomic_site;  // a hash of its atomic's line, if it is about that alone or with a store
     // What leads from here to the host code that is to blame.
     const void *launch_tag;
     uint64_t address;       // of its array in global memory, or a stray address; otherwise 0

@@ -43,6 +43,14 @@ static uint64_t key_hash(FindingKey key) {
     return hash_pair(hash_text(key.kind, strlen(key.kind)), sites);
 }
 
+static uint64_t atomic_site_of(FindingKey key) {
+    const Instruction *pair[] = {key.first, key.second};
+    for (int i = 0; i < 2; i++)
+        if (pair[i] && pair[i]->op == OP_ATOMIC && (!pair[!i] || pair[!i]->op == OP_STORE))
+            return site_hash(key.kernel, pair[i]);
+    return 0;
+}
+
 Finding *finding_known(Findings *findings, FindingKey key) {
     uint64_t hash = key_hash(key);
     for (uint32_t i = 0; i < findings->now.count; i++)
@@ -69,6 +77,7 @@ Finding *finding_add(Findings *findings, FindingKey key) {
                          .kind = key.kind,
                          .is_warning = key.is_warning,
                          .why = "",
+                         .atomic_site = atomic_site_of(key),
                          .launch_tag = map_get_pointer(&findings->launch_tags, key.kernel->id),
                          .kernel = key.kernel->function->name,
                          .case_label = findings->case_label};
@@ -171,12 +180,24 @@ static void write_finding(Json *json, const Findings *findings, const Finding *f
     json_close(json, '}');
 }
 
+// An atomic that races with the store that clears its target finds it unwritten only under some
+// schedules. The race is the bug, and is found under all of them.
+static bool is_explained_by_race(const FindingList *list, const Finding *finding) {
+    if (!finding->atomic_site || strcmp(finding->kind, "uninitialized-read") != 0) return false;
+    for (const Finding *race = list->items; race < list->items + list->count; race++)
+        if (race->atomic_site == finding->atomic_site && race->address == finding->address &&
+            !race->is_warning && strstr(race->kind, "-race"))
+            return true;
+    return false;
+}
+
 void findings_write(const Findings *findings, Json *json, const char *key) {
     const FindingList *list = &findings->now;
     json_open(json, key, '[');
     for (int warnings = 0; warnings <= 1; warnings++)
         for (uint32_t i = 0; i < list->count; i++)
-            if (list->items[i].is_warning == warnings)
+            if (list->items[i].is_warning == warnings &&
+                !is_explained_by_race(list, &list->items[i]))
                 write_finding(json, findings, &list->items[i]);
     json_close(json, ']');
 }

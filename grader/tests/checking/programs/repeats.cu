@@ -71,6 +71,11 @@ int main(int, char **argv) {
         } else if (mode == "managed") {
             managed[7] = is_last ? 5 : 1;
             scale<<<BLOCKS, THREADS>>>(managed, b);
+        } else if (mode == "late-host-race") {
+            scale<<<BLOCKS, THREADS>>>(a, managed);
+            if (!is_last) cudaDeviceSynchronize();
+            printf("%d ", managed[7]);
+            continue;
         } else if (mode == "in-place") {
             increment<<<BLOCKS, THREADS>>>(b = a);
         } else if (mode == "late-race") {
