@@ -45,7 +45,7 @@ def _draws_its_work(sample: Sample) -> bool:
 
 
 def _input_by_thread(sample: Sample) -> Counter[int]:
-    """Elements that the traced block's threads load, or none if the trace does not hold them all."""
+    """Elements that the traced block's threads load, or none if the trace lacks some."""
     loads: Counter[int] = Counter()
     if sample.launch.trace and not sample.launch.trace.truncated:
         for event in (event for event in sample.events if event.input):
