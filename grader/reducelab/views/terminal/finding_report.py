@@ -1,6 +1,7 @@
 """Prints a finding beside the lines that it is about."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,6 +20,10 @@ class Listing:
     def __init__(self, source: Path, headers: Sequence[Path] = (), name: str = "") -> None:
         self._folders = headers
         self._lines = {name or source.name: _lines_of(source)}
+
+    def mentions(self, pattern: re.Pattern[str]) -> bool:
+        """Whether the source does, or a header that has been shown."""
+        return any(pattern.search(line) for lines in self._lines.values() for line in lines)
 
     def line(self, site: Site) -> str:
         if site.file not in self._lines:

@@ -1,5 +1,6 @@
 """Prints the outcome of `run`: findings, then what each kernel did."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
@@ -33,6 +34,8 @@ _COLUMNS: dict[str, Callable[[Totals], str]] = {
     "barriers": _total_of("barriers"),
     "atomics": _total_of("global_atomics", "shared_atomics"),
 }
+# A header of the program's own may ask too.
+_MAY_ASK_FOR_SIZE = re.compile(r'[mM]ultiProcessorCount|Occupancy|cub|thrust|#\s*include\s*"')
 
 
 def print_run(result: RunResult, listing: Listing, gpu: GpuProfile, multiprocessors: int) -> None:
@@ -41,7 +44,8 @@ def print_run(result: RunResult, listing: Listing, gpu: GpuProfile, multiprocess
     blocks += [finding_lines(finding, listing) for finding in result.findings]
     if result.unjudged and not result.interrupted:
         blocks.append(finding_lines(result.unjudged, listing, "cannot simulate"))
-    blocks.append(_predicted_times(result.launches, gpu, multiprocessors))
+    is_misinformed = multiprocessors != gpu.multiprocessors and listing.mentions(_MAY_ASK_FOR_SIZE)
+    blocks.append(_predicted_times(result.launches, gpu, is_misinformed))
     blocks.append(_table("kernel", ((each.kernel, each.counters) for each in result.launches)))
     lines = [line for launch in result.launches for line in launch.lines]
     lines.sort(key=lambda line: (line.file, line.line))
@@ -65,7 +69,9 @@ def _savings(result: RunResult) -> list[str]:
     return wrapped("\n".join(notes), "", "faint")
 
 
-def _predicted_times(launches: Sequence[Launch], gpu: GpuProfile, told: int) -> list[str]:
+def _predicted_times(
+    launches: Sequence[Launch], gpu: GpuProfile, is_misinformed: bool
+) -> list[str]:
     costs: dict[str, list[Cost]] = defaultdict(list)
     for launch in launches:
         if launch.predicted:
@@ -85,7 +91,7 @@ def _predicted_times(launches: Sequence[Launch], gpu: GpuProfile, told: int) -> 
             )
         else:
             rows.append([kernel, *_time_cells(each)])
-    if told != gpu.multiprocessors:
+    if is_misinformed:
         notes.append(
             f"The program was not told of that GPU's {gpu.multiprocessors} multiprocessors. If it "
             "sizes its grid from the device, give --gpu, and no --multiprocessors."
