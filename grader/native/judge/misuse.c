@@ -184,7 +184,7 @@ void misuse_check_leaks(Session *session) {
                        .is_warning = true,
                        .stack = *record->allocated,
                        .key = (uintptr_t)record->allocated};
-        SAY(&blame, "this allocation of %" PRIu64 " bytes is never freed", record->size);
+        SAY(&blame, "this %" PRIu64 "-byte allocation is never freed", record->size);
         blame_add(&session->blame, &blame);
     }
 }
