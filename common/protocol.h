@@ -51,7 +51,7 @@ typedef enum {
     REQUEST_RESET,           // -> bytes of the shared file to unmap
     REQUEST_MISUSE,          // Misuse, event
     REQUEST_GUARDS,          // -> [PageGuard...]
-    REQUEST_HOST_ACCESS,     // address, whether it writes
+    REQUEST_HOST_ACCESS,     // address, whether it writes, size
     REQUEST_KIND_COUNT,
 } RequestKind;
 

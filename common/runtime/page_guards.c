@@ -6,6 +6,7 @@
 //
 // The byte may be an innocent neighbour of a guarded one. So on x86-64 the trap flag stops the
 // thread after that one instruction, and the page is closed again. That is slow, so it is rationed.
+#include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -88,7 +89,7 @@ static bool on_fault(const siginfo_t *info, void *context) {
     if (is_handled && is_in_call) {
         open_pages();
     } else if (is_handled) {
-        ASK(REQUEST_HOST_ACCESS, address, is_write(context));
+        ASK(REQUEST_HOST_ACCESS, address, is_write(context), 1);
         if (steps_in_all < STEPS_IN_ALL && steps_since_call++ < STEPS_BETWEEN_CALLS) {
             steps_in_all++;
             step_once(context);
@@ -124,4 +125,22 @@ void reducelab_renew_guards(void) {
     steps_since_call = 0;
     close_pages();
     pthread_mutex_unlock(&lock);
+}
+
+bool reducelab_lift_guards(uint64_t buffer) {
+    if (!is_wanted || is_in_call || !is_ours(buffer)) return false;
+    pthread_mutex_lock(&lock);
+    bool is_guarded = guard_count > 0;
+    open_pages();
+    pthread_mutex_unlock(&lock);
+    return is_guarded;
+}
+
+void reducelab_restore_guards(uint64_t buffer, size_t size, bool is_written) {
+    int error = errno;
+    pthread_mutex_lock(&lock);
+    if (size) ASK(REQUEST_HOST_ACCESS, buffer, is_written, size);
+    close_pages();
+    pthread_mutex_unlock(&lock);
+    errno = error;
 }

@@ -73,6 +73,10 @@ bool reducelab_wants_guards(void);
 // Until they are renewed, this thread's accesses are the stand-in's own.
 void reducelab_suspend_guards(void);
 void reducelab_renew_guards(void);
+// These go around a system call. The first is false if its buffer cannot be guarded. The second
+// has the bytes that the call moved judged as the host's access.
+bool reducelab_lift_guards(uint64_t buffer);
+void reducelab_restore_guards(uint64_t buffer, size_t size, bool is_written);
 
 // `flags` is CALL_IS_ASYNC, CALL_IS_ONE_ROW, both or 0.
 Error reducelab_copy(void *to, const void *from, size_t size, CopyKind kind, Stream stream,

@@ -69,10 +69,11 @@ DeviceStatus serve_guards(Session *session, Exchange *exchange) {
 
 DeviceStatus serve_host_access(Session *session, Exchange *exchange) {
     const Request *request = &exchange->request;
-    uint64_t address = request->values[0];
+    uint64_t address = request->values[0], size = request->values[2];
+    if (!size || address + size < address) return DEVICE_INVALID_VALUE;
     Extents access = {0};
     add_extent(session, &access, request->values[1] ? TOUCH_WRITE : TOUCH_READ,
-               (ByteRange){address, address + 1});
+               (ByteRange){address, address + size});
     if (access.count)
         unfinished_check_host(&session->unfinished, access.items,
                               history_keep(&session->history, &request->stack), &session->blame);

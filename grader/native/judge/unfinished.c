@@ -132,14 +132,9 @@ void unfinished_check_host(Unfinished *unfinished, const Extent *access, const H
     }
 }
 
-// A system call fails on a protected page instead of faulting. So a long range leaves open a page
-// that it shares with other data, and fread can fill the other half of a double buffer.
-static ByteRange pages_of(ByteRange range, const LedgerEntry *entry) {
+static ByteRange pages_of(ByteRange range) {
     uint64_t page = sysconf(_SC_PAGESIZE);
-    bool is_long = range.end - range.start >= 2 * page;
-    bool trims_end = is_long && range.end < entry->address + entry->size;
-    return (ByteRange){is_long ? round_up(range.start, page) : range.start / page * page,
-                       trims_end ? range.end / page * page : round_up(range.end, page)};
+    return (ByteRange){range.start / page * page, round_up(range.end, page)};
 }
 
 static size_t add_guard(PageGuard *guards, size_t count, PageGuard added) {
@@ -161,7 +156,7 @@ static size_t guard_work(const Work *work, const Ledger *ledger, bool is_readabl
         const LedgerEntry *entry = ledger_starting_at(ledger, extent->array_address);
         if (!entry || (entry->place == PLACE_DEVICE && !entry->is_managed_variable)) continue;
         for (uint32_t j = 0; j < extent->ranges.count; j++) {
-            ByteRange pages = pages_of(extent->ranges.items[j], entry);
+            ByteRange pages = pages_of(extent->ranges.items[j]);
             count = add_guard(guards, count, (PageGuard){pages.start, pages.end, is_readable});
         }
     }

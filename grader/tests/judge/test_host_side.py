@@ -24,6 +24,8 @@ def run(whole_program):
         ("free-too-early", ["stream-race"]),
         ("wrong-stream-awaited", ["host-race"]),
         ("managed-variable", ["host-race"]),
+        ("last-of-many", ["host-race"]),
+        ("saved-too-early", ["host-race"]),
         pytest.param("source-overwritten", ["host-race"], marks=ON_X86),
         pytest.param("after-a-neighbour", ["host-race"], marks=ON_X86),
         ("kernel-after-free", ["out-of-bounds"]),

@@ -128,6 +128,31 @@ void after_a_neighbour() {
     EXPECT(values[0] == 1);  // after-a-neighbour
 }
 
+constexpr int LONG = 3000;  // ints, which end in the middle of a page
+
+__global__ void store_long(int *to) {
+    for (int i = threadIdx.x; i < LONG; i += blockDim.x) to[i] = 1;
+}
+
+int *being_stored() {
+    int *values;
+    cudaMallocManaged(&values, 2 * LONG * sizeof(int));
+    store_long<<<1, N>>>(values);
+    return values;
+}
+
+void last_of_many() {
+    volatile int *values = being_stored();
+    EXPECT(values[LONG - 1] == 1);  // last-of-many
+}
+
+void saved_too_early() {
+    FILE *file = fopen("/dev/null", "wb");
+    int *values = being_stored();
+    EXPECT(fwrite(values, sizeof(int), LONG, file) == LONG);  // saved-too-early
+    fclose(file);
+}
+
 void managed_variable() {
     add<<<1, N>>>(zeros(), &managed_total);
     EXPECT(managed_total == 0);  // managed-variable
@@ -143,7 +168,7 @@ void double_buffering() {
         for (int turn = 0; turn < 6; turn++) {
             int side = turn % 2, *mine = host + side * half;
             cudaStreamSynchronize(streams[side]);
-            if (half == N)
+            if (turn < 3)
                 for (int i = 0; i < half; i++) mine[i] = 1;
             else
                 EXPECT(write(ends[1], ones.data(), bytes) > 0 &&
@@ -249,6 +274,8 @@ int main(int, char **argv) {
                                      {"wrong-stream-awaited", wrong_stream_awaited},
                                      {"source-overwritten", source_overwritten},
                                      {"after-a-neighbour", after_a_neighbour},
+                                     {"last-of-many", last_of_many},
+                                     {"saved-too-early", saved_too_early},
                                      {"managed-variable", managed_variable},
                                      {"double-buffering", double_buffering},
                                      {"polling", polling},
