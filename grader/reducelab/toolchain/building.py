@@ -12,7 +12,7 @@ from reducelab.model.finding import Finding
 from reducelab.model.lab import Lab
 from reducelab.model.problem import Problem
 from reducelab.model.source import Source
-from reducelab.toolchain import libraries, objects, pitfalls, targets
+from reducelab.toolchain import objects, pitfalls, stubs, targets
 from reducelab.toolchain.compiler import (
     OBJECT,
     Compiled,
@@ -144,7 +144,7 @@ def _compile(
     errors = read_errors(compiled.messages, source)
     if problem:
         errors = [pitfalls.explain_lab_error(each, source, problem.signature) for each in errors]
-    elif header := libraries.missing_header(errors):
+    elif header := stubs.missing_header(errors):
         raise MissingLibraryError(f"the CUDA toolkit that reducelab uses has no {header}")
     raise BuildError(source, *(pitfalls.pasted_characters(source, errors) or errors))
 
@@ -162,12 +162,12 @@ def _link(
     arguments = link_arguments(
         runtime, Path(OBJECT), Path(_PROGRAM), lab=is_lab, others=other_objects
     )
-    arguments += libraries.link_options(named_libraries)
+    arguments += stubs.link_options(named_libraries)
     linker = find_toolchain().host_compiler
     run = run_tool([linker, *arguments], folder, trusted=not is_lab)
     if run.returncode and not is_lab and (calls := missing_cuda_calls(run.output)):
         run = run_tool(
-            [linker, *libraries.write_stubs(calls, folder), *arguments], folder, trusted=True
+            [linker, *stubs.write_stubs(calls, folder), *arguments], folder, trusted=True
         )
     if run.exceeded:
         raise _past_limit(source, run.exceeded, f"Linking {source.name}")
