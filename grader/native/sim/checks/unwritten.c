@@ -49,12 +49,12 @@ static void report(Findings *findings, const TaintSource *source, Use use,
                                         : "%s is used, but nothing has written it",
                 (source->detail & ~PARTLY) == SPACE_LOCAL ? "a local variable"
                                                           : place_phrase(source->place).text);
+    finding->why = explain(source);
     finding_note(finding, kernel, reader.instruction, "thread %u of block %u %s it here%s",
                  reader.thread, reader.block, access_verb(reader.instruction),
                  user ? "" : ", and the value reaches the result");
     if (user != reader.instruction) note_use(finding, kernel, use, user);
     finding_set_place(finding, source->place);
-    finding->why = explain(source);
 }
 
 static uint64_t unwritten_bits(const Storage *storage, uint64_t at, uint32_t size) {

@@ -212,7 +212,7 @@ static inline void clear_taints(Warp *warp, Operand result, LaneMask lanes) {
 }
 
 static inline uint64_t extend(uint64_t bits, uint32_t size, bool is_signed) {
-    uint64_t sign = is_signed ? 1ULL << (8 * size - 1) : 0;
+    uint64_t sign = is_signed ? low_bytes(size) / 2 + 1 : 0;
     return ((bits & low_bytes(size)) ^ sign) - sign;
 }
 

@@ -10,6 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from reducelab.judge.running import RunOptions, run_program
+from reducelab.model.source import Source
+from reducelab.toolchain.building import built_program
+
 PROGRAMS = Path(__file__).parent / "programs"
 SEEDS = range(1, 6)
 
@@ -22,6 +26,11 @@ def cases(folder):
 def blamed_lines(path):
     lines = path.read_text(encoding="utf-8").splitlines()
     return {number for number, text in enumerate(lines, 1) if text.endswith("// blame")}
+
+
+def runs(path, seeds):
+    with built_program(Source.read(path)) as program:
+        return [run_program(program, RunOptions(seed=seed, stdin=b"")) for seed in seeds]
 
 
 def is_right(report):
@@ -37,10 +46,10 @@ def names_the_fault(finding, case, blamed):
 
 
 @pytest.mark.parametrize("case", cases("bugs"))
-def test_a_bug_is_found_under_every_seed(reducelab, case):
+def test_a_bug_is_found_under_every_seed(case):
     path = PROGRAMS / "bugs" / f"{case['name']}.bug.cu"
-    for seed in SEEDS:
-        report = reducelab("run", path, "--seed", seed, "--json").json
+    for result in runs(path, SEEDS):
+        report = result.to_json()
         findings = report["findings"]
         if case["kind"] == "wrong-result":
             assert findings == []
@@ -57,12 +66,11 @@ def test_a_bug_is_found_under_every_seed(reducelab, case):
     sorted([*PROGRAMS.glob("bugs/*.ok.cu"), *PROGRAMS.glob("clean/*.cu")]),
     ids=lambda path: path.name,
 )
-def test_a_correct_program_is_never_accused(reducelab, path):
-    for seed in SEEDS[:2]:
-        done = reducelab("run", path, "--seed", seed, "--json")
-        assert done.json["findings"] == []
-        assert is_right(done.json), done.json["stdout"]
-        assert done.returncode == 0
+def test_a_correct_program_is_never_accused(path):
+    for result in runs(path, SEEDS):
+        assert result.findings == ()
+        assert is_right(result.to_json()), result.stdout
+        assert result.verdict == 0
 
 
 @pytest.mark.parametrize("case", cases("counters"))
