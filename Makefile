@@ -39,7 +39,7 @@ demo: build
 	@PYTHONPATH=grader $(PYTHON) grader/tools/demo.py
 
 test-python: build
-	$(call python_with,test) -m pytest --numprocesses auto --dist worksteal $(PYTEST_FLAGS)
+	$(call python_with,test) -m pytest --numprocesses auto $(PYTEST_FLAGS)
 
 wheel:
 	$(call python_with,test) -m build --wheel
