@@ -19,16 +19,19 @@ void findings_roll_back(Findings *findings) {
     copy_list(&findings->now, &findings->checkpoint);
 }
 
+static Finding *with_key(FindingList *list, uint64_t key) {
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->items[i].key == key) return &list->items[i];
+    return NULL;
+}
+
 void findings_merge(Findings *findings, const FindingList *others) {
     FindingList *list = &findings->now;
     for (const Finding *other = others->items; other < others->items + others->count; other++) {
-        Finding *known = list->items, *end = list->items + list->count;
-        while (known < end && known->key != other->key) known++;
-        bool is_wanted = known < end ? known->is_warning && !other->is_warning
-                                     : list->count < room_for(other->is_warning);
-        if (!is_wanted) continue;
-        list->count += known == end;
-        *known = *other;
+        Finding *known = with_key(list, other->key);
+        if (known && known->is_warning && !other->is_warning) *known = *other;
+        if (!known && list->count < room_for(other->is_warning))
+            list->items[list->count++] = *other;
     }
 }
 
@@ -52,10 +55,7 @@ static uint64_t atomic_site_of(FindingKey key) {
 }
 
 Finding *finding_known(Findings *findings, FindingKey key) {
-    uint64_t hash = key_hash(key);
-    for (uint32_t i = 0; i < findings->now.count; i++)
-        if (findings->now.items[i].key == hash) return &findings->now.items[i];
-    return NULL;
+    return with_key(&findings->now, key_hash(key));
 }
 
 // An error takes the place of a warning about the same lines.
